@@ -1,0 +1,11 @@
+// Package widget is what a tool shows, and how it is governed.
+//
+// A result's [Content] is text and widgets. A [Manager] owns each widget from
+// mount to unmount:
+//
+//   - A new id mounts and a known id updates. Each mount has exactly one unmount.
+//   - Every accepted change raises the instance's revision by one. An id that is
+//     mounted again goes on counting.
+//   - An instance belongs to the source that mounted it, and keeps its type.
+//   - Props and state are checked against the schemas of the instance's [Type].
+package widget
