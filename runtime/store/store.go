@@ -8,9 +8,11 @@
 // An open Store stands for one process: several may be open on the same data,
 // and closing one frees its sessions as its death would. Every method is safe
 // for concurrent use. Failures carry the code NotFound for an unknown session,
-// Closed after Close and Storage for a fault of the medium. Times are kept to
-// the millisecond. What a method is given or returns is not changed afterwards,
-// by either side.
+// Conflict for a lease that this process does not hold (its session may be gone),
+// Closed after Close, Cancelled or Timeout for a context that ended before the
+// work began, and Storage for a fault of the medium. Times are kept to the
+// millisecond. What a method is given or returns is not changed afterwards, by
+// either side.
 package store
 
 import (
@@ -35,18 +37,21 @@ type Store interface {
 // Catalog keeps what is known of sessions without reading their logs.
 type Catalog interface {
 	// Create adds an idle session and its first records, all or nothing. The
-	// records count from 1. An id that is taken is a Conflict.
+	// records count from 1: others are a Conflict, as is an id that is taken. An
+	// empty id is a Validation error.
 	Create(ctx context.Context, session Session, records []Record) error
 	// Session returns one session.
 	Session(ctx context.Context, id string) (Session, error)
 	// Update applies change to the session and stores its User, Title, Hidden and
 	// Attributes, with no other update in between, from any process. An error from
-	// change is returned and stores nothing. Change must not use the store.
+	// change is returned and stores nothing. Change gets a copy of its own, whose
+	// Attributes are not nil, and must not use the store.
 	Update(ctx context.Context, id string, change func(*Session) error) error
 	// List returns sessions, the most recently updated first, then by falling id.
 	List(ctx context.Context, query Query) ([]Session, error)
 	// Delete removes a leased session with its inbox, the blobs that no other
-	// session has, and all its records but those of the class Audit.
+	// session has, and all its records but those of the class Audit. Its id
+	// may then be used again.
 	Delete(ctx context.Context, lease Lease) error
 }
 
@@ -59,7 +64,8 @@ type Session struct {
 	Status  Status // set by commits
 	Created time.Time
 	Updated time.Time // Created, or the time of the last record that is no Fragment
-	// Attributes are settings and credentials, each under its owner's key.
+	// Attributes are settings and credentials, each under its owner's key. A value
+	// may come back spelled differently; one that is no JSON is a Validation error.
 	Attributes map[string]json.RawMessage
 }
 
@@ -87,25 +93,28 @@ type Query struct {
 
 // Log keeps each session's records.
 type Log interface {
-	// Claim makes this process the session's owner under a new epoch, which ends
+	// Claim makes this process the session's owner under a higher epoch, which ends
 	// every earlier lease, its own too. It is Busy while another live process owns it.
 	Claim(ctx context.Context, id string) (Lease, error)
 	// Commit writes the batches, each of another session, in one transaction that
-	// survives the death of the process. A batch whose lease has ended, or whose
-	// records do not continue the log, is left out, and its place in refused holds
-	// a Conflict; refused is nil if there is none. With err, nothing was written.
+	// survives the death of the process. A batch whose lease has ended, whose
+	// records do not continue the log, or whose session is in this commit already,
+	// is left out, and its place in refused holds a Conflict; refused is nil if
+	// there is none. With err, nothing was written and the leases stand.
 	Commit(ctx context.Context, batches []Batch) (refused []error, err error)
 	// Read returns a session's records in order. It returns none only at the end.
 	Read(ctx context.Context, id string, span Span) ([]Record, error)
 	// Audit returns the records of the class Audit, of deleted sessions too, in
 	// the order of their commits.
 	Audit(ctx context.Context, query AuditQuery) ([]AuditRecord, error)
-	// Orphans returns the ids of the sessions whose owner died holding them.
+	// Orphans returns the ids of the sessions whose owner died holding them, sorted.
 	Orphans(ctx context.Context) ([]string, error)
 	// Watch calls changed with the id of each session whose log or inbox another
 	// process adds to, or that it deletes, from when the store was opened until
-	// ctx ends or the store closes. It may report a session needlessly. There is
-	// one Watch at a time, and changed must not block.
+	// ctx ends or the store closes; then it returns nil. It may report a session
+	// needlessly, and pass over a letter that is taken already. There is one Watch
+	// at a time: a second is a Conflict, and a later one goes on where the last
+	// ended, after an error too. Changed must not block.
 	Watch(ctx context.Context, changed func(id string)) error
 }
 
