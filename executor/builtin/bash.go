@@ -1,0 +1,141 @@
+package builtin
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/builtin/internal/shell"
+	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/registry"
+	"github.com/arena/arena/widget"
+)
+
+const (
+	defaultCommandSeconds = 30
+	maxCommandSeconds     = 1800
+	// commandStopGrace covers stopping a command and the scan that follows.
+	commandStopGrace = shell.StopTime + 2*time.Second
+)
+
+// Bash returns the bash tool, which runs a command that starts in the workspace.
+// Unlike the file tools, a command can reach whatever this process can.
+func Bash(options Options) *executor.Tool {
+	return newWorkspaceTool(options, registry.Descriptor{
+		Name: "bash",
+		Description: fmt.Sprintf("Run a bash command and get its output and exit code. Each call is a new shell that starts in the workspace, "+
+			"so cd and variables do not carry over. Nothing can be typed in: pass the flags that avoid prompts, editors and pagers. "+
+			"Of stdout and of stderr you get %d characters at most, with the middle cut out; send longer output to a file and search that. "+
+			"To leave a server running, redirect its output to a file and end the command with &. "+
+			"Inside scripts, refer to workspace files by relative paths.", shell.MaxOutputRunes),
+		Parameters: fmt.Appendf(nil, `{
+			"type": "object",
+			"properties": {
+				"command": {"type": "string", "maxLength": 64000, "description": "The command, which may have several lines."},
+				"cwd": {"type": "string", "minLength": 1, "description": "A folder in the workspace to start in. The default is the workspace itself."},
+				"timeout": {"type": "integer", "minimum": 1, "maximum": %d, "default": %d, "description": "Seconds until the command is stopped. Raise it for installs, builds and tests."}
+			},
+			"required": ["command"],
+			"additionalProperties": false
+		}`, maxCommandSeconds, defaultCommandSeconds),
+		Hints: registry.Hints{
+			Destructive: true,
+			Timeout:     maxCommandSeconds*time.Second + commandStopGrace, // the command's own comes first
+			StopGrace:   commandStopGrace,
+		},
+	}, runBash)
+}
+
+type bashArgs struct {
+	Command string  `json:"command"`
+	Cwd     string  `json:"cwd"`
+	Timeout float64 `json:"timeout"` // to JSON Schema, 30.0 is an integer too
+}
+
+type bashData struct {
+	Status          string `json:"status"`
+	Stderr          string `json:"stderr"`
+	Stdout          string `json:"stdout"`
+	ExitCode        *int   `json:"exit_code"` // null for a command that was stopped
+	DurationMS      int64  `json:"duration_ms"`
+	StderrTruncated bool   `json:"stderr_truncated"`
+	StdoutTruncated bool   `json:"stdout_truncated"`
+}
+
+func runBash(ctx context.Context, w *workspace.Workspace, args bashArgs) (executor.ToolResult, error) {
+	dir, err := workingFolder(w, cmp.Or(args.Cwd, "."))
+	if err != nil {
+		return executor.ToolResult{}, err
+	}
+	seconds := cmp.Or(int(args.Timeout), defaultCommandSeconds)
+	before := scanFiles(w.Dir())
+	outcome, err := shell.Run(ctx, shell.Command{Script: args.Command, Workspace: w, Dir: dir, Timeout: time.Duration(seconds) * time.Second})
+	if err != nil {
+		return executor.ToolResult{}, err
+	}
+
+	data := bashData{
+		Status:          "completed",
+		Stderr:          outcome.Stderr.Text,
+		Stdout:          outcome.Stdout.Text,
+		DurationMS:      outcome.Duration.Milliseconds(),
+		StderrTruncated: outcome.Stderr.Truncated,
+		StdoutTruncated: outcome.Stdout.Truncated,
+	}
+	var stopped *arenaerr.Error
+	switch outcome.End {
+	case shell.Exited:
+		data.ExitCode = &outcome.ExitCode
+	case shell.TimedOut:
+		data.Stderr = joinLines(data.Stderr, fmt.Sprintf("command exceeded %ds", seconds))
+	case shell.Cancelled:
+		stopped = arenaerr.From(fmt.Errorf("command was stopped: %w", ctx.Err()), arenaerr.Cancelled)
+		data.Status, data.Stderr = "cancelled", joinLines(data.Stderr, stopped.Message)
+	}
+
+	result, err := reply(announcing(scanFiles(w.Dir()).changedSince(before)...), data, widget.Text{Text: data.summary()})
+	if stopped != nil {
+		result.Success = false
+		return result, stopped
+	}
+	return result, err
+}
+
+func workingFolder(w *workspace.Workspace, given string) (string, error) {
+	rel, err := w.Resolve(given)
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(w.Dir(), rel)
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", arenaerr.NotFound.Errorf("cwd is not an existing folder: %s", given)
+	}
+	return dir, nil
+}
+
+// summary is how the command went, for people: the end of its output, and an exit
+// code that is worth telling.
+func (d bashData) summary() string {
+	const maxRunes = 2000
+	output := joinLines(d.Stdout, d.Stderr)
+	if runes := []rune(output); len(runes) > maxRunes {
+		output = "…" + string(runes[len(runes)-maxRunes:])
+	}
+	if d.ExitCode != nil && (*d.ExitCode != 0 || output == "") {
+		return joinLines(output, fmt.Sprintf("Exit code %d.", *d.ExitCode))
+	}
+	return output
+}
+
+func joinLines(first, second string) string {
+	if first == "" || second == "" || strings.HasSuffix(first, "\n") {
+		return first + second
+	}
+	return first + "\n" + second
+}

@@ -1,0 +1,45 @@
+package builtin
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/registry"
+	"github.com/arena/arena/widget"
+)
+
+// WriteFile returns the write_file tool, which creates or replaces a file.
+func WriteFile(options Options) *executor.Tool {
+	return newWorkspaceTool(options, registry.Descriptor{
+		Name: "write_file",
+		Description: "Create a text file in the workspace, or replace all of an existing one. Missing folders are created. " +
+			"To change a part of a file, use edit_file. Inside a script, refer to other workspace files by relative paths.",
+		Parameters: json.RawMessage(`{
+			"type": "object",
+			"properties": {
+				"path": ` + pathSchema + `,
+				"content": {"type": "string", "description": "The file's complete text, saved exactly as given, in UTF-8."}
+			},
+			"required": ["path", "content"],
+			"additionalProperties": false
+		}`),
+		Hints: registry.Hints{Destructive: true, WritesFile: "path"},
+	}, writeFile)
+}
+
+type writeArgs struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+func writeFile(_ context.Context, w *workspace.Workspace, args writeArgs) (executor.ToolResult, error) {
+	rel, err := w.WriteFile(args.Path, []byte(args.Content))
+	if err != nil {
+		return executor.ToolResult{}, err
+	}
+	return reply(announcing(rel), map[string]string{"status": statusSuccess},
+		widget.Text{Text: fmt.Sprintf("Wrote %s (%d bytes).", args.Path, len(args.Content))})
+}
