@@ -1,0 +1,181 @@
+package model
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+const (
+	readSize = 16 << 10
+	maxEvent = 16 << 20 // one line, one event, or a whole reply in plain JSON
+)
+
+// readReply reads a response's body, which holds server-sent events or one JSON
+// document. The body itself tells which: servers get the content type wrong.
+func readReply(body io.Reader, reply *assembler) (Reply, error) {
+	lines := bufio.NewScanner(body)
+	lines.Buffer(make([]byte, readSize), maxEvent)
+	lines.Split(new(lineSplitter).split)
+	events := eventReader{reply: reply}
+	for first := true; !events.done && lines.Scan(); first = false {
+		line := lines.Bytes()
+		if first {
+			line = bytes.TrimPrefix(line, []byte("\uFEFF"))
+		}
+		if err := events.line(line); err != nil {
+			return Reply{}, err
+		}
+	}
+	if err := events.end(lines.Err()); err != nil {
+		return Reply{}, err
+	}
+	return reply.finish()
+}
+
+// lineSplitter ends a line at LF, CRLF or CR, without waiting to see what follows a CR.
+type lineSplitter struct {
+	afterCR  bool
+	searched int // so that a long line is not searched again after each read
+}
+
+func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	start := 0
+	if s.afterCR && len(data) > 0 && data[0] == '\n' {
+		start = 1
+	}
+	from := max(start, s.searched)
+	end := len(data)
+	if i := bytes.IndexByte(data[from:], '\n'); i >= 0 {
+		end = from + i
+	}
+	if i := bytes.IndexByte(data[from:end], '\r'); i >= 0 {
+		end = from + i
+	}
+	switch {
+	case end < len(data):
+		*s = lineSplitter{afterCR: data[end] == '\r'}
+		return end + 1, data[start:end], nil
+	case atEOF && start < end:
+		*s = lineSplitter{}
+		return end, data[start:], nil
+	}
+	s.searched = end
+	return 0, nil, nil
+}
+
+// eventReader turns lines into chunks for an assembler.
+type eventReader struct {
+	reply *assembler
+	name  string // of the current event
+	data  []byte // its data lines so far
+	stray []byte // lines that are no field of an event
+	done  bool
+}
+
+func (e *eventReader) line(line []byte) error {
+	if len(line) == 0 {
+		return e.endEvent()
+	}
+	field, value, _ := bytes.Cut(line, []byte{':'})
+	switch string(field) {
+	case "data":
+		// Data that is whole needs no blank line after it, and some servers send none.
+		if text := string(bytes.TrimSpace(value)); len(e.data) == 0 && (text == "[DONE]" || validJSON(text)) {
+			return e.dispatch(text)
+		}
+		e.data = append(append(e.data, value...), '\n')
+	case "event":
+		e.name = string(bytes.TrimSpace(value))
+	case "error":
+		return providerFailure(string(value))
+	case "", "id", "retry":
+	default:
+		e.stray = append(append(e.stray, line...), '\n')
+	}
+	if len(e.data)+len(e.stray) > maxEvent {
+		return eventTooLarge()
+	}
+	return nil
+}
+
+func (e *eventReader) endEvent() (err error) {
+	switch text := string(bytes.TrimSpace(e.data)); {
+	case text == "":
+	case text == "[DONE]" || e.name == "error" || validJSON(text):
+		err = e.dispatch(text)
+	case e.name == "" || e.name == "message": // other events, such as ping, hold what they like
+		err = broken("the stream holds a chunk that is not JSON: %s", text)
+	}
+	e.name, e.data = "", e.data[:0]
+	return err
+}
+
+func (e *eventReader) dispatch(text string) error {
+	switch {
+	case e.name == "error":
+		return providerFailure(text)
+	case text == "[DONE]":
+		e.done = true
+		return nil
+	}
+	return e.reply.chunk(text)
+}
+
+// end decides whether a stream that stopped, with this error or none, is a whole reply.
+func (e *eventReader) end(readErr error) error {
+	if errors.Is(readErr, bufio.ErrTooLong) {
+		return eventTooLarge()
+	}
+	if readErr == nil {
+		if err := e.endEvent(); err != nil {
+			return err
+		}
+	}
+	// Stray lines are a reply in plain JSON, or an error written into the stream.
+	stray := string(bytes.TrimSpace(e.stray))
+	isJSON := validJSON(stray)
+	if isJSON {
+		if err := e.reply.chunk(stray); err != nil {
+			return err
+		}
+	}
+	if e.reply.finished || (e.done && e.reply.started) {
+		return nil
+	}
+	if silent, ok := errors.AsType[*failure](readErr); ok {
+		return silent
+	}
+	switch {
+	case readErr != nil:
+		return broken("the stream broke before the reply was complete: %v", readErr)
+	case e.reply.started || (!isJSON && strings.HasPrefix(stray, "{")):
+		return broken("the stream ended before the reply was complete")
+	case stray == "":
+		return broken("the response holds no reply")
+	}
+	return &failure{message: "the response is no chat completion, so check the base URL: " + stray}
+}
+
+func eventTooLarge() *failure {
+	return tooLarge("the response holds a chunk of more than %d MiB", maxEvent>>20)
+}
+
+// validJSON gives long text to encoding/json, which limits nesting. gjson is
+// several times faster but recurses without a limit.
+func validJSON(text string) bool {
+	if len(text) > 10_000 {
+		return json.Valid([]byte(text))
+	}
+	return gjson.Valid(text)
+}
+
+func isJSONObject(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") && validJSON(text)
+}
