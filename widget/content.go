@@ -8,7 +8,12 @@ import (
 )
 
 // Block is one piece of [Content]: a [Text] or a [Config].
-type Block interface{ kind() Kind }
+type Block interface {
+	// Value returns the Text or Config itself, also of a pointer to one or of a
+	// struct that embeds one.
+	Value() Block
+	kind() Kind
+}
 
 // Kind says what a block, or a whole Content, holds.
 type Kind string
@@ -36,6 +41,9 @@ type Text struct {
 	Format Format `json:"format,omitempty"`
 }
 
+// Value returns t.
+func (t Text) Value() Block { return t }
+
 func (Text) kind() Kind { return KindText }
 
 // Config is a block that asks for a widget: a new id mounts one, and a known id
@@ -46,6 +54,9 @@ type Config struct {
 	Props json.RawMessage `json:"props"`           // an object; nil is {}
 	State json.RawMessage `json:"state,omitempty"` // an object; nil keeps the state there is
 }
+
+// Value returns c.
+func (c Config) Value() Block { return c }
 
 func (Config) kind() Kind { return KindWidget }
 
@@ -82,7 +93,7 @@ func (c Content) Kind() Kind {
 func (c Content) Text() string {
 	var texts []string
 	for _, block := range c {
-		if text, ok := block.(Text); ok {
+		if text, ok := block.Value().(Text); ok {
 			texts = append(texts, text.Text)
 		}
 	}
@@ -93,7 +104,7 @@ func (c Content) Text() string {
 func (c Content) Widgets() []Config {
 	var configs []Config
 	for _, block := range c {
-		if config, ok := block.(Config); ok {
+		if config, ok := block.Value().(Config); ok {
 			configs = append(configs, config)
 		}
 	}
@@ -114,7 +125,7 @@ type wireBlock[Data any] struct {
 func (c Content) MarshalJSON() ([]byte, error) {
 	wire := wireContent[Block]{Type: c.Kind(), Content: make([]wireBlock[Block], len(c))}
 	for i, block := range c {
-		wire.Content[i] = wireBlock[Block]{Type: block.kind(), Data: block}
+		wire.Content[i] = wireBlock[Block]{Type: block.kind(), Data: block.Value()}
 	}
 	return json.Marshal(wire)
 }

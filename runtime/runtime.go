@@ -1,0 +1,109 @@
+package runtime
+
+import (
+	"context"
+	"encoding/json"
+	"sync/atomic"
+
+	"github.com/arena/arena/events"
+	"github.com/arena/arena/executor"
+	"github.com/arena/arena/widget"
+)
+
+// ToolResult is the outcome of a call.
+type ToolResult = executor.ToolResult
+
+// Runtime runs tool calls and governs their widgets. It is safe for concurrent
+// use, and has no goroutine while no call is running.
+type Runtime struct {
+	options Options
+	scope   Scope
+	catalog *widget.Catalog
+	tools   *executor.Mux
+	bus     *events.Bus
+	widgets *widget.Manager
+	slots   slots
+	files   fileLocks
+	closed  atomic.Bool
+}
+
+// New returns a runtime that is ready for calls.
+func New(options Options) (*Runtime, error) {
+	options, err := options.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	catalog, err := widget.NewCatalog(options.WidgetTypes, options.StrictWidgets)
+	if err != nil {
+		return nil, err
+	}
+	tools, err := executor.NewMux(options.ToolExecutor)
+	if err != nil {
+		return nil, err
+	}
+	return assemble(options, catalog, tools, widget.Ledger{}), nil
+}
+
+// ForkOptions are what a forked runtime has of its own.
+type ForkOptions struct {
+	Scope    Scope
+	Journal  events.Journal
+	Approver Approver
+	Asker    Asker
+	Widgets  widget.Ledger // the widgets to start with
+}
+
+// Fork returns a runtime for one session. It shares r's tools, widget types,
+// policy and limits, and has its own events, widgets and places for parallel
+// calls. Tools that are added to it or removed from it leave r as it is. A fork
+// is cheap, and need not be closed.
+func (r *Runtime) Fork(own ForkOptions) *Runtime {
+	options := r.options
+	options.Journal, options.Approver, options.Asker = own.Journal, own.Approver, own.Asker
+	tools := new(executor.Mux)
+	_ = tools.Add(r.tools) // nothing can conflict in an empty Mux
+	fork := assemble(options, r.catalog, tools, own.Widgets)
+	fork.scope = own.Scope
+	return fork
+}
+
+func assemble(options Options, catalog *widget.Catalog, tools *executor.Mux, ledger widget.Ledger) *Runtime {
+	bus := events.NewBus(options.Logger)
+	r := &Runtime{
+		options: options, catalog: catalog, tools: tools, bus: bus,
+		slots: make(slots, options.MaxParallel),
+		widgets: widget.NewManager(widget.ManagerOptions{
+			Catalog: catalog, Runtime: options.WidgetRuntime, Bus: bus, Journal: options.Journal, Ledger: ledger,
+		}),
+	}
+	if options.Debug {
+		bus.SubscribeAll(r.logEvent)
+	}
+	bus.Retain(Ready{})
+	return r
+}
+
+func (r *Runtime) logEvent(event events.Event) {
+	const maxLogged = 2000
+	encoded, _ := json.Marshal(event) // a host's own event may not encode; its name is still logged
+	r.options.Logger.Debug(event.EventName(), "event", string(encoded[:min(len(encoded), maxLogged)]))
+}
+
+// Tools returns the runtime's tools, to list, search, add and remove at any time.
+func (r *Runtime) Tools() *executor.Mux { return r.tools }
+
+// Events returns the bus on which the runtime publishes.
+func (r *Runtime) Events() *events.Bus { return r.bus }
+
+// Widgets returns the runtime's widgets, to read, update and unmount.
+func (r *Runtime) Widgets() *widget.Manager { return r.widgets }
+
+// WidgetText returns how a widget reads where it cannot be drawn.
+func (r *Runtime) WidgetText(config widget.Config) string { return r.catalog.Text(config) }
+
+// Close refuses further calls and unmounts every widget. Calls that are running
+// go on, but can show no widget. It may be called again.
+func (r *Runtime) Close(ctx context.Context) error {
+	r.closed.Store(true)
+	return r.widgets.Close(ctx)
+}
