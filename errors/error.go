@@ -38,7 +38,11 @@ func From(err error, fallback Code) *Error {
 	if err == nil {
 		return nil
 	}
-	if coded, ok := errors.AsType[*Error](err); ok && coded != nil {
+	coded, _ := errors.AsType[*Error](err)
+	for coded != nil && coded.Code == "" { // a foreign error restored from JSON
+		coded, _ = errors.AsType[*Error](coded.Cause)
+	}
+	if coded != nil {
 		if error(coded) == err { //nolint:errorlint // identity: nothing was wrapped around it
 			return coded
 		}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // maxCauses bounds the chain that is encoded, which a cycle would make endless.
@@ -20,7 +21,7 @@ type wireError struct {
 // MarshalJSON encodes {code, message, context?, cause?}. A context value that
 // JSON cannot hold is written as text, so that reporting an error cannot fail.
 func (e *Error) MarshalJSON() ([]byte, error) {
-	return json.Marshal(toWire(e, maxCauses))
+	return json.Marshal(toWire([]error{e}, maxCauses))
 }
 
 // UnmarshalJSON restores an error. Causes of other types keep their text only.
@@ -33,11 +34,19 @@ func (e *Error) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-func toWire(err error, causesLeft int) *wireError {
-	if err == nil || causesLeft < 0 {
+// toWire lays trees of causes out as one chain, in the order errors.Is visits
+// them, so that the codes of joined errors survive too.
+func toWire(pending []error, causesLeft int) *wireError {
+	if len(pending) == 0 || causesLeft < 0 {
 		return nil
 	}
-	wire := &wireError{Message: err.Error(), Cause: toWire(errors.Unwrap(err), causesLeft-1)}
+	err, pending := pending[0], pending[1:]
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		pending = slices.Concat(joined.Unwrap(), pending)
+	} else if cause := errors.Unwrap(err); cause != nil {
+		pending = slices.Concat([]error{cause}, pending)
+	}
+	wire := &wireError{Message: err.Error(), Cause: toWire(pending, causesLeft-1)}
 	switch link := err.(type) { //nolint:errorlint // each link is encoded by itself
 	case Code:
 		wire.Code = link
