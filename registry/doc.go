@@ -9,7 +9,7 @@
 //
 //	tool name    256 bytes
 //	any JSON     128 levels; numbers within float64, of 512 characters, exponent within ±400
-//	schema       1 MiB, 128 levels, 5,000 subschemas, 64 references or combinations in a row
+//	schema       1 MiB, 128 levels, 5,000 subschemas (every object counts), 64 references or combinations in a row
 //	validation   250,000 steps plus 16 a byte, at most 4 million; 2 s plus 1 s a MiB
 //	one match    250 ms, for a pattern that needs backtracking
 package registry

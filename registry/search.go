@@ -65,15 +65,19 @@ func Search(descriptors []Descriptor, query string) []Descriptor {
 	return found
 }
 
-// match is 1 if term is among words, a share of that if it starts one or is the
+// match is 1 if term is among words, a share of that if it is part of one or the
 // plural of one, and otherwise 0.
 func match(words []string, term string) (best float64) {
+	isPart := strings.HasPrefix
+	if strings.ContainsFunc(term, unspaced) {
+		isPart = strings.Contains
+	}
 	for _, word := range words {
 		if word == term {
 			return 1
 		}
 		ending, extends := strings.CutPrefix(term, word)
-		if len(term) >= minPrefix && strings.HasPrefix(word, term) ||
+		if len(term) >= minPrefix && isPart(word, term) ||
 			len(word) >= minPrefix && extends && (ending == "s" || ending == "es") {
 			best = prefixShare
 		}
@@ -95,7 +99,6 @@ func words(text string) (found []string) {
 				for i := range len(word) - 1 {
 					found = append(found, string(word[i:i+2]))
 				}
-				found = append(found, string(word[len(word)-1])) // no pair starts with it
 			} else {
 				found = append(found, strings.ToLower(string(word)))
 			}
