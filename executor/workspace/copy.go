@@ -30,13 +30,20 @@ func Copy(ctx context.Context, from, to string, limits CopyLimits) error {
 	if err != nil {
 		return err
 	}
+	if to == "" {
+		return arenaerr.Configuration.Errorf("the workspace's copy needs a folder")
+	}
 	c := copier{
 		from:     from,
 		maxFiles: cmp.Or(limits.MaxFiles, 20_000),
 		maxBytes: cmp.Or(limits.MaxBytes, 512<<20),
 		skip:     map[string]bool{},
 	}
-	for _, folder := range append([]string{to}, limits.Skip...) {
+	if to, err = realPath(to); err != nil {
+		return arenaerr.Configuration.Errorf("the folder for the workspace's copy: %w", err)
+	}
+	c.skip[to] = true
+	for _, folder := range limits.Skip {
 		resolved, err := realPath(folder)
 		if err != nil {
 			return arenaerr.Configuration.Errorf("folder %s: %w", folder, err)
@@ -121,7 +128,10 @@ func unlessOutOfReach(err error) error {
 
 func (c *copier) copyTo(ctx context.Context, to string) error {
 	present, err := os.ReadDir(to)
-	existed := err == nil
+	existed := !errors.Is(err, fs.ErrNotExist)
+	if existed && err != nil {
+		return err
+	}
 	if len(present) > 0 {
 		return arenaerr.Conflict.Errorf("%s is not empty", to)
 	}

@@ -92,7 +92,7 @@ var (
 	})
 	// These look like the above, yet a path starts after them: -I, ${x:-, \n, file://.
 	beforePath = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`((^|[\s"',])-[a-zA-Z]|\$\{\w+:?-|\\[nt0]|file://|sqlite:///)$`)
+		return regexp.MustCompile(`((^|[\s"',=])-[a-zA-Z]|\$\{\w+:?-|\\[nt0]|file://|sqlite:///)$`)
 	})
 )
 
