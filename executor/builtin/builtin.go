@@ -39,6 +39,8 @@ const statusSuccess = "success"
 // pathSchema describes the path argument of the file tools.
 const pathSchema = `{"type": "string", "minLength": 1, "description": "The file: relative to the workspace, or an absolute path inside it."}`
 
+const pathArgsSchema = `{"type": "object", "properties": {"path": ` + pathSchema + `}, "required": ["path"], "additionalProperties": false}`
+
 type pathArgs struct {
 	Path string `json:"path"`
 }

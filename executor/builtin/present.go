@@ -18,13 +18,8 @@ func PresentFile(options Options) *executor.Tool {
 		Description: "Put an existing workspace file before the user, to view or download. " +
 			"Use it for a finished result, such as a report, a page or an image, rather than for every file you touch. " +
 			"It does not show you the content; read_file does.",
-		Parameters: json.RawMessage(`{
-			"type": "object",
-			"properties": {"path": ` + pathSchema + `},
-			"required": ["path"],
-			"additionalProperties": false
-		}`),
-		Hints: registry.Hints{ReadOnly: true},
+		Parameters: json.RawMessage(pathArgsSchema),
+		Hints:      registry.Hints{ReadOnly: true},
 	}, presentFile)
 }
 

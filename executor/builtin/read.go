@@ -30,13 +30,8 @@ func ReadFile(options Options) *executor.Tool {
 		Description: fmt.Sprintf("Read a file in the workspace. Text comes back as it is, without line numbers, up to %d KB; "+
 			"for a part of a larger file, use a command such as grep or sed. A PNG, JPEG, GIF, WebP or BMP image is shown to you. "+
 			"For any other binary file you get only its type and size.", maxReadBytes>>10),
-		Parameters: json.RawMessage(`{
-			"type": "object",
-			"properties": {"path": ` + pathSchema + `},
-			"required": ["path"],
-			"additionalProperties": false
-		}`),
-		Hints: registry.Hints{ReadOnly: true},
+		Parameters: json.RawMessage(pathArgsSchema),
+		Hints:      registry.Hints{ReadOnly: true},
 	}, readFile)
 }
 
