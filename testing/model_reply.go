@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 )
 
 // Reply is what a [ModelServer] does with one request. Small replies join into
@@ -225,9 +226,11 @@ func (x *modelExchange) write(text string) {
 }
 
 func (x *modelExchange) encode(value any) string {
-	data, err := json.Marshal(value)
-	if err != nil {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
 		x.server.t.Errorf("model server: the script holds a value that is not JSON: %v", err)
 	}
-	return string(data)
+	return strings.TrimSpace(text.String())
 }

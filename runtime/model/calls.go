@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	maxCalls = 128  // in one reply
-	maxLabel = 1024 // bytes in a call's name
-	noIndex  = -1
+	maxCalls    = 128  // in one reply
+	maxCallName = 1024 // bytes
+	noIndex     = -1
 )
 
 // fragment is one entry of a chunk's tool_calls.
@@ -72,8 +72,8 @@ func (a *assembler) addFragment(f fragment, whole bool) error {
 	if call.id == "" {
 		call.id = f.id
 	}
-	if call.name = a.joinName(call.name, f.name); len(call.name) > maxLabel {
-		return tooLarge("the reply has a tool name of more than %d bytes", maxLabel)
+	if call.name = a.joinName(call.name, f.name); len(call.name) > maxCallName {
+		return tooLarge("the reply has a tool name of more than %d bytes", maxCallName)
 	}
 	if f.extra != "" {
 		call.extra = json.RawMessage(f.extra)

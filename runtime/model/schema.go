@@ -35,7 +35,7 @@ func cleanSchema(parameters json.RawMessage) string {
 		}
 	}
 	node.keywords = slices.DeleteFunc(node.keywords, func(m member) bool {
-		return m.name != "description" && m.name != "additionalProperties"
+		return m.name != "description" && m.name != "additionalProperties" && m.name != "patternProperties"
 	})
 	node.keywords.add("type", gjson.Parse(`"object"`))
 	return c.write(node, 0)
@@ -68,7 +68,7 @@ type schemaNode struct {
 	keywords, properties members
 	required             []string
 	refs                 []string // the references that led here
-	recursive            bool     // it refers to one of them again
+	recursive            bool     // it is the third copy of one of them; two show the pattern
 }
 
 func (n *schemaNode) alternatives() []gjson.Result {
@@ -152,7 +152,9 @@ func (c *schemaCleaner) merge(node *schemaNode, schema gjson.Result, outer []str
 	if ref != "" && c.work < maxSchemaWork {
 		target := c.resolve(ref)
 		c.work += len(ref) + len(target.Raw)
-		node.recursive = node.recursive || slices.Contains(outer, ref)
+		if first := slices.Index(outer, ref); first >= 0 && slices.Contains(outer[first+1:], ref) {
+			node.recursive = true
+		}
 		node.refs = append(node.refs, ref)
 		c.merge(node, target, outer, depth+1)
 	}

@@ -87,7 +87,7 @@ func (e *eventReader) line(line []byte) error {
 	case "data":
 		// Data that is whole needs no blank line after it, and some servers send none.
 		if text := string(bytes.TrimSpace(value)); len(e.data) == 0 && (text == "[DONE]" || validJSON(text)) {
-			return e.dispatch(text)
+			return e.dispatch(text, true)
 		}
 		e.data = append(append(e.data, value...), '\n')
 	case "event":
@@ -105,24 +105,24 @@ func (e *eventReader) line(line []byte) error {
 }
 
 func (e *eventReader) endEvent() (err error) {
-	switch text := string(bytes.TrimSpace(e.data)); {
-	case text == "":
-	case text == "[DONE]" || e.name == "error" || validJSON(text):
-		err = e.dispatch(text)
-	case e.name == "" || e.name == "message": // other events, such as ping, hold what they like
-		err = broken("the stream holds a chunk that is not JSON: %s", text)
+	if text := string(bytes.TrimSpace(e.data)); text != "" {
+		err = e.dispatch(text, validJSON(text))
 	}
 	e.name, e.data = "", e.data[:0]
 	return err
 }
 
-func (e *eventReader) dispatch(text string) error {
+func (e *eventReader) dispatch(text string, valid bool) error {
 	switch {
 	case e.name == "error":
 		return providerFailure(text)
 	case text == "[DONE]":
 		e.done = true
 		return nil
+	case e.name != "" && e.name != "message" && !strings.HasPrefix(text, "{"):
+		return nil // other events, such as ping, hold what they like
+	case !valid:
+		return broken("the stream holds a chunk that is not JSON: %s", text)
 	}
 	return e.reply.chunk(text)
 }

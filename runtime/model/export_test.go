@@ -1,0 +1,4 @@
+package model
+
+// FromEnvWith lets tests see requests to hosted endpoints without dialling them.
+var FromEnvWith = fromEnv
