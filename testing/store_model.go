@@ -103,7 +103,7 @@ func (s *storeModelSession) drawBatch(t *rapid.T) store.Batch {
 	for range rapid.IntRange(0, 3).Draw(t, "runs") {
 		class, length := store.Class(rapid.IntRange(0, 2).Draw(t, "class")), 1
 		if class == store.Fragment {
-			length = rapid.SampledFrom([]int{1, 2, 7, 63, 128, 300}).Draw(t, "fragments")
+			length = rapid.SampledFrom([]int{1, 2, 3, 5, 8, 40, 127, 260}).Draw(t, "fragments")
 		}
 		classes = append(classes, slices.Repeat([]store.Class{class}, length)...)
 	}

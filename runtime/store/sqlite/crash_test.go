@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	goruntime "runtime"
 	"slices"
 	"strconv"
 	"testing"
@@ -21,7 +22,7 @@ import (
 const childVariable = "ARENA_TEST_STORE_CHILD"
 
 // streamUntilKilled commits fragments to two sessions, printing how far they
-// have come. It leaves room for the parent's writes by stopping at a prompt.
+// have come. It starts when a line arrives, so that the parent can look first.
 func streamUntilKilled(path string) error {
 	ctx := context.Background()
 	s, err := sqlite.Open(ctx, path, sqlite.Options{})
@@ -121,7 +122,7 @@ func TestCommitsSurviveAKill(t *testing.T) {
 }
 
 func TestADeposedOwnerCannotWrite(t *testing.T) {
-	if os.PathSeparator != '/' {
+	if goruntime.GOOS == "windows" {
 		t.Skip("this system does not let an open file be removed")
 	}
 	path := newPath(t)

@@ -14,7 +14,7 @@ const applicationID = 0x41726e61
 
 // pageSize is set when a store is created. A commit writes each page that it
 // touches whole, and most commits are much smaller than a page.
-const pageSize = 4096
+const pageSize = 2048
 
 // Each migration, in the order of their names, raises the format by one. One
 // that has been released is never edited.

@@ -63,7 +63,7 @@ func TestFragmentsTouchNoPagePerSession(t *testing.T) {
 	commit(t, s, oneEach(streams, store.Milestone, 200)...) // an index by session now has a page for each
 	commit(t, s, oneEach(streams, store.Milestone, 1)...)   // and none is due for a checkpoint
 	written := walBytes(t, path, func() { commit(t, s, oneEach(streams, store.Fragment, 1)...) })
-	if written > 32<<10 {
+	if written > 24<<10 {
 		t.Errorf("one fragment for each of 40 sessions wrote %d bytes", written)
 	}
 }
