@@ -1,0 +1,160 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/executor"
+	"github.com/arena/arena/runtime/entry"
+	"github.com/arena/arena/runtime/store"
+)
+
+const maxResponseBytes = 64 << 10
+
+var (
+	errNothingPending = arenaerr.Conflict.Errorf("there is no pending user input")
+	errNotPending     = arenaerr.Conflict.Errorf("input request is no longer pending")
+)
+
+// Request is a question or an approval that waits for a person.
+type Request struct {
+	Session string    `json:"sessionId"`
+	Time    time.Time `json:"requestedAt"`
+	entry.InputRequested
+}
+
+func (s *state) pending(session string) (requests []Request) {
+	for _, c := range s.calls {
+		if c.request != nil {
+			requests = append(requests, Request{Session: session, Time: c.requested, InputRequested: *c.request})
+		}
+	}
+	return requests
+}
+
+// Pending returns the open requests of all sessions, oldest first.
+func (h *Host) Pending(ctx context.Context) ([]Request, error) {
+	waiting, err := h.store.List(ctx, store.Query{Status: store.Waiting, WithHidden: true})
+	if err != nil {
+		return nil, err
+	}
+	var requests []Request
+	for _, info := range waiting {
+		now, err := (&Session{host: h, info: info}).Snapshot(ctx)
+		if err != nil && !errors.Is(err, arenaerr.NotFound) {
+			return nil, err
+		}
+		requests = append(requests, now.Pending...)
+	}
+	requests = slices.DeleteFunc(requests, func(r Request) bool { return r.Approval != nil && time.Now().After(r.Approval.Expires) })
+	slices.SortStableFunc(requests, func(a, b Request) int { return a.Time.Compare(b.Time) })
+	return requests, nil
+}
+
+type answer struct {
+	RequestID string            `json:"requestId"`
+	Answers   []executor.Answer `json:"answers"`
+	By        string            `json:"by,omitempty"`
+}
+
+// Answer settles a pending request, and so lets its call go on. By names who
+// answered, for the audit trail. A request that is not pending is a Conflict;
+// after a Validation error it is still open.
+func (s *Session) Answer(ctx context.Context, requestID string, answers []executor.Answer, by string) error {
+	var request entry.InputRequested
+	var after int64
+	var refusal error
+	err := s.view(ctx, func(st *state) {
+		var c *openCall
+		if c, answers, refusal = st.checkAnswer(requestID, answers); refusal == nil {
+			request, after = *c.request, st.seq
+		}
+	})
+	if err != nil || refusal != nil {
+		return errors.Join(err, refusal)
+	}
+	return s.send(ctx, letter{Answer: &answer{requestID, answers, by}}, after, func(e entry.Entry) (bool, error) {
+		switch body := e.Body.(type) {
+		case entry.InputAnswered:
+			if body.RequestID == requestID && (body.By != by || !slices.Equal(body.Answers, answers)) {
+				return true, errNotPending
+			}
+			return body.RequestID == requestID, nil
+		case entry.CallEnded:
+			return body.CallID == request.CallID, errNotPending
+		}
+		return false, nil
+	})
+}
+
+// Approve allows or denies a call that waits for approval.
+func (s *Session) Approve(ctx context.Context, requestID string, allow bool, by string) error {
+	return s.Answer(ctx, requestID, verdict(allow), by)
+}
+
+func verdict(allow bool) []executor.Answer {
+	if allow {
+		return []executor.Answer{{QuestionID: approvalQuestion, OptionID: allowOption}}
+	}
+	return []executor.Answer{{QuestionID: approvalQuestion, OptionID: denyOption}}
+}
+
+func (l *live) answerLocked(a answer) error {
+	c, answers, err := l.state.checkAnswer(a.RequestID, a.Answers)
+	if err != nil {
+		return err
+	}
+	if err := l.appendLocked(c.turn, entry.InputAnswered{RequestID: a.RequestID, CallID: c.ID, Answers: answers, By: a.By}); err != nil {
+		return err
+	}
+	if parked := l.owner.parked[a.RequestID]; parked != nil {
+		close(parked)
+		delete(l.owner.parked, a.RequestID)
+	}
+	return nil
+}
+
+// checkAnswer returns the waiting call, and the answers in the order of its questions.
+func (s *state) checkAnswer(requestID string, given []executor.Answer) (*openCall, []executor.Answer, error) {
+	c := s.find(func(c *openCall) bool { return c.request != nil && c.request.RequestID == requestID })
+	if c == nil && s.pending("") == nil {
+		return nil, nil, errNothingPending
+	} else if c == nil {
+		return nil, nil, errNotPending
+	}
+	questions := c.request.Questions
+	answers := make([]executor.Answer, len(questions))
+	for i, question := range questions {
+		at := slices.IndexFunc(given, func(a executor.Answer) bool { return a.QuestionID == question.ID })
+		if at < 0 || len(given) != len(questions) {
+			return nil, nil, arenaerr.Validation.Errorf("every pending question must be answered exactly once")
+		}
+		var err error
+		if answers[i], err = choose(question, given[at]); err != nil {
+			return nil, nil, err
+		}
+	}
+	return c, answers, nil
+}
+
+func choose(question executor.Question, given executor.Answer) (executor.Answer, error) {
+	own := strings.TrimSpace(given.CustomResponse)
+	switch {
+	case given.OptionID != "":
+		if !slices.ContainsFunc(question.Options, func(o executor.Option) bool { return o.ID == given.OptionID }) {
+			return given, arenaerr.Validation.Errorf("question %q has no option %.200q", question.ID, given.OptionID)
+		}
+		return executor.Answer{QuestionID: question.ID, OptionID: given.OptionID}, nil
+	case question.AllowCustomResponse != nil && !*question.AllowCustomResponse:
+		return given, arenaerr.Validation.Errorf("question %q must be answered with an optionId", question.ID)
+	case own == "":
+		return given, arenaerr.Validation.Errorf("question %q needs an optionId or a customResponse", question.ID)
+	case len(own) > maxResponseBytes:
+		return given, arenaerr.Limit.Errorf("the answer to question %q exceeds %d bytes", question.ID, maxResponseBytes)
+	}
+	return executor.Answer{QuestionID: question.ID, CustomResponse: own}, nil
+}

@@ -1,0 +1,154 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"github.com/google/uuid"
+
+	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/runtime/model"
+	"github.com/arena/arena/runtime/store"
+)
+
+// settingsKey is the attribute under which a session's settings are stored.
+const settingsKey = "agent"
+
+var validID = regexp.MustCompile(`^[A-Za-z0-9-]{1,128}$`)
+
+// Setup says where and how a session works.
+type Setup struct {
+	// Workspace is a real folder to work in. Empty is the session's own, under
+	// the host's SessionsDir, or none if the host has no such folder.
+	Workspace string `json:"workspace,omitempty"`
+	Virtual   bool   `json:"virtual,omitempty"` // the model sees the workspace as /home/user
+	Profile   string `json:"profile,omitempty"` // told to the policy
+	// Unattended says that nobody can answer: what would need approval is denied
+	// at once, and questions are skipped.
+	Unattended   bool     `json:"unattended,omitempty"`
+	WithoutTools []string `json:"withoutTools,omitempty"`
+}
+
+// Locale is the user's day and place, for the system message.
+type Locale struct {
+	Date     string `json:"date,omitempty"` // YYYY-MM-DD; empty is the day of the first turn
+	Timezone string `json:"timezone,omitempty"`
+	Location string `json:"location,omitempty"`
+}
+
+type settings struct {
+	Setup  Setup  `json:"setup"`
+	Locale Locale `json:"locale,omitzero"`
+}
+
+// SessionOptions describe a new session. All may be left out.
+type SessionOptions struct {
+	ID     string // 1 to 128 letters, digits and hyphens; empty gets a UUID
+	User   string
+	Hidden bool // leave it out of lists
+	Setup  Setup
+	Locale Locale
+	// CopyFrom is a folder to copy into the session's own workspace.
+	CopyFrom   string
+	CopyLimits workspace.CopyLimits
+	// History is a conversation to go on from.
+	History []model.Message
+	// Attributes are the caller's own, stored with the session.
+	Attributes map[string]json.RawMessage
+}
+
+// Create makes a session. An id that is taken is a Conflict.
+func (h *Host) Create(ctx context.Context, options SessionOptions) (session *Session, err error) {
+	id := cmp.Or(options.ID, uuid.NewString())
+	if !validID.MatchString(id) {
+		return nil, arenaerr.Validation.Errorf("a session id is 1 to 128 letters, digits and hyphens, not %.200q", id)
+	}
+	if options.Setup.Workspace != "" {
+		if options.Setup.Workspace, err = filepath.Abs(options.Setup.Workspace); err != nil {
+			return nil, arenaerr.Configuration.Errorf("the workspace: %w", err)
+		}
+	}
+	if options.CopyFrom != "" {
+		if err := h.copyWorkspace(ctx, id, options); err != nil {
+			return nil, err
+		}
+		defer func() {
+			if err != nil {
+				_ = os.RemoveAll(h.sessionDir(id)) // err says what went wrong
+			}
+		}()
+	}
+	info := store.Session{ID: id, User: options.User, Hidden: options.Hidden, Created: time.Now(), Attributes: options.Attributes}
+	if session, err = h.add(ctx, info, settings{options.Setup, options.Locale}); err != nil || len(options.History) == 0 {
+		return session, err
+	}
+	return session, session.own(ctx, func(l *live) error { return l.importLocked(ctx, options.History, false) })
+}
+
+func (h *Host) add(ctx context.Context, info store.Session, s settings) (*Session, error) {
+	attributes := map[string]json.RawMessage{}
+	maps.Copy(attributes, info.Attributes)
+	attributes[settingsKey], _ = json.Marshal(s) // strings and booleans
+	info.Attributes, info.Updated, info.Status = attributes, info.Created, store.Idle
+	if err := h.store.Create(ctx, info, nil); err != nil {
+		return nil, err
+	}
+	return &Session{host: h, info: info, settings: s}, nil
+}
+
+func (h *Host) sessionDir(id string) string { return filepath.Join(h.options.SessionsDir, id) }
+
+func (h *Host) copyWorkspace(ctx context.Context, id string, options SessionOptions) error {
+	if h.options.SessionsDir == "" || options.Setup.Workspace != "" {
+		return arenaerr.Configuration.Errorf("CopyFrom needs the host's SessionsDir, and no Setup.Workspace")
+	}
+	dir := h.sessionDir(id)
+	err := os.MkdirAll(h.options.SessionsDir, 0o700)
+	if err == nil {
+		err = os.Mkdir(dir, 0o700)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return arenaerr.Conflict.Errorf("session %s exists already", id)
+	} else if err != nil {
+		return arenaerr.Storage.Errorf("making the session's folder: %w", err)
+	}
+	if err = workspace.Copy(ctx, options.CopyFrom, filepath.Join(dir, "workspace"), options.CopyLimits); err != nil {
+		_ = os.RemoveAll(dir) // err says what went wrong
+	}
+	return err
+}
+
+// Open returns a handle on a stored session, or NotFound. It reads no history.
+func (h *Host) Open(ctx context.Context, id string) (*Session, error) {
+	if !validID.MatchString(id) {
+		return nil, arenaerr.NotFound.Errorf("there is no session %.200q", id)
+	}
+	info, err := h.store.Session(ctx, id)
+	if errors.Is(err, arenaerr.NotFound) && h.options.SessionsDir != "" {
+		if err = h.adoptNPM(ctx, id); err == nil || errors.Is(err, arenaerr.Conflict) {
+			info, err = h.store.Session(ctx, id)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	session := &Session{host: h, info: info}
+	if err := json.Unmarshal(info.Attributes[settingsKey], &session.settings); err != nil {
+		return nil, arenaerr.Corrupt.Errorf("the settings of session %s are damaged: %w", id, err)
+	}
+	return session, nil
+}
+
+// List returns sessions without opening them, the most recently active first.
+func (h *Host) List(ctx context.Context, query store.Query) ([]store.Session, error) {
+	return h.store.List(ctx, query)
+}

@@ -1,0 +1,157 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/executor"
+	"github.com/arena/arena/runtime"
+	"github.com/arena/arena/runtime/entry"
+)
+
+// An approval is put as a question, so that any client can answer it.
+const (
+	approvalQuestion = "approval"
+	allowOption      = "allow"
+	denyOption       = "deny"
+	byExpiry         = "expiry"
+)
+
+var errWaiting = arenaerr.Waiting.Errorf("the call waits for a person's answer")
+
+// approve is the pipeline's Approver. An approval is part of its call's state, and
+// a call ends once, so it cannot be used twice.
+func (j journal) approve(ctx context.Context, c runtime.Consultation) (approval runtime.Approval, err error) {
+	err = j.consult(ctx, c, func(call *openCall) *entry.InputRequested {
+		given := call.approval
+		if given == nil || !sameJSON(given.Params, c.Params) {
+			return approvalRequest(c, time.Now().Add(j.host.options.ApprovalTTL))
+		}
+		approval = runtime.Approval{Allowed: call.approved, By: call.answeredBy}
+		if call.answeredBy == byExpiry || !call.started && time.Now().After(given.Expires) {
+			approval.Allowed, approval.Reason = false, "the request expired"
+		}
+		return nil
+	})
+	return approval, err
+}
+
+func approvalRequest(c runtime.Consultation, expires time.Time) *entry.InputRequested {
+	var arguments bytes.Buffer
+	_ = json.Indent(&arguments, c.Params, "", "  ") // the pipeline has checked them
+	question := fmt.Sprintf("Allow %s?", c.Tool.Name)
+	if c.Decision.Reason != "" {
+		question += " " + c.Decision.Reason
+	}
+	return &entry.InputRequested{
+		RequestID: "approval-" + strings.ToLower(rand.Text()[:16]),
+		Approval:  &entry.Approval{Params: c.Params, Decision: c.Decision, Expires: expires.UTC().Truncate(time.Millisecond)},
+		Questions: []executor.Question{{
+			ID: approvalQuestion, Question: question + "\n\n" + arguments.String(), AllowCustomResponse: new(false),
+			Options: []executor.Option{{ID: allowOption, Label: "Allow"}, {ID: denyOption, Label: "Deny"}},
+		}},
+	}
+}
+
+// sameJSON passes over the white space that the log drops.
+func sameJSON(a, b json.RawMessage) bool {
+	var x, y bytes.Buffer
+	return json.Compact(&x, a) == nil && json.Compact(&y, b) == nil && bytes.Equal(x.Bytes(), y.Bytes())
+}
+
+// ask is the pipeline's Asker. A reentrant tool that is started again asks its
+// questions again, and gets the answers in the same order.
+func (j journal) ask(ctx context.Context, c runtime.Consultation, questions []executor.Question) (answers executor.Answers, err error) {
+	err = j.consult(ctx, c, func(call *openCall) *entry.InputRequested {
+		if call.asked < len(call.answers) {
+			answers.Answers = call.answers[call.asked]
+			call.asked++
+			return nil
+		}
+		id := call.ID
+		if call.asked > 0 {
+			id = fmt.Sprintf("%s#%d", id, call.asked+1)
+		}
+		return &entry.InputRequested{RequestID: id, Questions: questions}
+	})
+	return answers, err
+}
+
+// consult returns once need, which looks at the log's record of the call, has
+// no request to make. A resumable call does not stay for the answer.
+func (j journal) consult(ctx context.Context, c runtime.Consultation, need func(*openCall) *entry.InputRequested) error {
+	for {
+		var request *entry.InputRequested
+		answered := make(chan struct{})
+		err := j.writeFor(c.CallID, func(call *openCall) error {
+			if call.request != nil {
+				return arenaerr.Busy.Errorf("a call can have one question open at a time")
+			}
+			if request = need(call); request == nil {
+				return nil
+			}
+			request.CallID, request.Name, request.Origin, request.Durable = call.ID, call.Name, call.Origin, c.Resumable
+			if !c.Resumable {
+				j.owner.parked[request.RequestID] = answered
+			}
+			if request.Approval != nil {
+				j.host.upkeep.visit(j.id, request.Approval.Expires)
+			}
+			return j.appendLocked(call.turn, *request)
+		})
+		switch {
+		case err != nil || request == nil:
+			return err
+		case c.Resumable:
+			return errWaiting
+		}
+		select {
+		case <-answered:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// expireLocked denies the approvals whose time is up.
+func (l *live) expireLocked() error {
+	for _, c := range l.state.calls {
+		if r := c.request; r != nil && r.Approval != nil && !time.Now().Before(r.Approval.Expires) {
+			if err := l.answerLocked(answer{RequestID: r.RequestID, Answers: verdict(false), By: byExpiry}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// resumeLocked makes again the calls that were set aside and now have their answer.
+func (l *live) resumeLocked() {
+	o := l.owner
+	if l.host.options.Guest && o.tools == nil || l.host.ctx.Err() != nil {
+		return
+	}
+	for _, c := range slices.Clone(l.state.calls) {
+		if !c.ready() || o.running[c.ID] || c.Origin == byModel && o.stopTurn != nil {
+			continue
+		}
+		err := l.equipLocked(o.session)
+		switch {
+		case err != nil && c.Origin == byModel:
+			_ = l.endTurnLocked(arenaerr.From(err, arenaerr.Configuration)) // the owner keeps the failure
+		case err != nil:
+			_ = l.endCallLocked(c, runtime.ToolFinished{Result: executor.Normalize(nil, err)}, nil, false)
+		case c.Origin == byModel:
+			l.driveLocked()
+		default:
+			l.runCallLocked(o.context(""), c.Call, nil)
+		}
+	}
+}

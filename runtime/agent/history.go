@@ -1,0 +1,161 @@
+package agent
+
+import (
+	"context"
+	"encoding/base64"
+	"iter"
+	"slices"
+	"strings"
+
+	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/runtime/entry"
+	"github.com/arena/arena/runtime/internal/sessionlog"
+	"github.com/arena/arena/runtime/model"
+)
+
+const (
+	// imageReference starts what stands in the log for an image's data URI. The
+	// URI's hash follows.
+	imageReference = "arena-blob:"
+	// maxRequestImageBytes bounds the images of one request. Older ones are left out.
+	maxRequestImageBytes = 80 << 20
+	messageOverhead      = 256
+)
+
+// remembered is a message of the history, or where to read a large one.
+type remembered struct {
+	seq     int64
+	message *model.Message // nil if it is large
+}
+
+// messageOf returns the message that an entry adds to the history.
+func messageOf(body entry.Body) (model.Message, bool) {
+	switch body := body.(type) {
+	case entry.MessageAdded:
+		return body.Message, true
+	case entry.TurnStarted:
+		return body.Message, true
+	case entry.StepEnded:
+		return body.Message, !body.Partial || body.Message.Content != "" || body.Message.Reasoning != ""
+	case entry.CallEnded:
+		if body.Origin == byModel {
+			return model.Message{Role: model.Tool, ToolCallID: body.CallID, Content: string(body.Output())}, true
+		}
+	}
+	return model.Message{}, false
+}
+
+func (s *state) remember(seq int64, message model.Message) {
+	size := len(message.Content) + len(message.Reasoning) + len(message.ReasoningDetails)
+	for _, part := range message.Parts {
+		size += len(part.Text) + len(part.Image)
+	}
+	for _, call := range message.ToolCalls {
+		size += len(call.Arguments) + len(call.Extra)
+	}
+	item := remembered{seq: seq}
+	if s.size += messageOverhead; size < sessionlog.LargeBytes {
+		item.message, s.size = &message, s.size+size
+	}
+	s.history = append(s.history, item)
+}
+
+// recall returns a message whose images are still references.
+func (s *Session) recall(ctx context.Context, item remembered) (model.Message, error) {
+	if item.message != nil {
+		return *item.message, nil
+	}
+	e, err := s.entryAt(ctx, item.seq)
+	message, _ := messageOf(e.Body)
+	return message, err
+}
+
+func (s *Session) entryAt(ctx context.Context, seq int64) (entry.Entry, error) {
+	for e, err := range s.Entries(ctx, seq-1, 1) {
+		return e, err
+	}
+	return entry.Entry{}, arenaerr.Corrupt.Errorf("entry %d of session %s is missing", seq, s.ID())
+}
+
+// messages yields a history, with one message's images in memory at a time.
+func (s *Session) messages(ctx context.Context, history []remembered) iter.Seq2[model.Message, error] {
+	return func(yield func(model.Message, error) bool) {
+		for _, item := range history {
+			message, err := s.recall(ctx, item)
+			if err == nil {
+				message, err = mapImages(message, func(image string) (model.Part, error) { return s.loadImage(ctx, image) })
+			}
+			if !yield(message, err) || err != nil {
+				return
+			}
+		}
+	}
+}
+
+// conversation returns a history for the model, with as many of the newest
+// images as fit into a request.
+func (s *Session) conversation(ctx context.Context, history []remembered) ([]model.Message, error) {
+	messages := make([]model.Message, len(history))
+	room := maxRequestImageBytes
+	load := func(image string) (part model.Part, err error) {
+		if room > 0 {
+			part, err = s.loadImage(ctx, image)
+		}
+		if room -= len(part.Image); room <= 0 {
+			part = model.Part{Text: block(omittedImageNotice)}
+		}
+		return part, err
+	}
+	for i, item := range slices.Backward(history) {
+		message, err := s.recall(ctx, item)
+		if err == nil {
+			messages[i], err = mapImages(message, load)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return messages, nil
+}
+
+// mapImages returns message with each image replaced, and leaves the original alone.
+func mapImages(message model.Message, replace func(image string) (model.Part, error)) (_ model.Message, err error) {
+	if !slices.ContainsFunc(message.Parts, func(p model.Part) bool { return p.Image != "" }) {
+		return message, nil
+	}
+	message.Parts = slices.Clone(message.Parts)
+	for i, part := range message.Parts {
+		if part.Image != "" {
+			if message.Parts[i], err = replace(part.Image); err != nil {
+				break
+			}
+		}
+	}
+	return message, err
+}
+
+func (s *Session) storeImages(ctx context.Context, message model.Message) (model.Message, error) {
+	return mapImages(message, func(image string) (model.Part, error) {
+		if !strings.HasPrefix(image, "data:") {
+			return model.Part{Image: image}, nil
+		}
+		hash, err := s.host.store.PutBlob(ctx, s.ID(), []byte(image))
+		return model.Part{Image: imageReference + hash}, err
+	})
+}
+
+// storeImage returns the reference to an image.
+func (s *Session) storeImage(ctx context.Context, mediaType string, data []byte) (string, error) {
+	uri := base64.StdEncoding.AppendEncode([]byte("data:"+mediaType+";base64,"), data)
+	hash, err := s.host.store.PutBlob(ctx, s.ID(), uri)
+	return imageReference + hash, err
+}
+
+func (s *Session) loadImage(ctx context.Context, image string) (model.Part, error) {
+	hash, stored := strings.CutPrefix(image, imageReference)
+	if !stored {
+		return model.Part{Image: image}, nil
+	}
+	uri, err := s.host.store.Blob(ctx, s.ID(), hash)
+	return model.Part{Image: string(uri)}, err
+}

@@ -1,0 +1,129 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/events"
+	"github.com/arena/arena/executor"
+	"github.com/arena/arena/runtime"
+	"github.com/arena/arena/runtime/entry"
+	"github.com/arena/arena/widget"
+)
+
+// journal connects the pipeline of one ownership to the session's log.
+type journal struct {
+	*live
+	owner *owner
+}
+
+// errCallOver answers a tool that outlived its deadline, and its call's result.
+var errCallOver = arenaerr.Closed.Errorf("the call has ended")
+
+// write commits what change appends, unless the ownership has ended.
+func (j journal) write(change func() error) error {
+	return j.commit(func() error {
+		if j.live.owner != j.owner {
+			return errCallOver
+		}
+		return change()
+	})
+}
+
+// writeFor is write for an open call.
+func (j journal) writeFor(callID string, change func(*openCall) error) error {
+	return j.write(func() error {
+		c := j.state.call(callID)
+		if c == nil {
+			return errCallOver
+		}
+		return change(c)
+	})
+}
+
+// Record commits one event of the pipeline.
+func (j journal) Record(ctx context.Context, event events.Event) error {
+	var body entry.Body
+	switch e := event.(type) {
+	case runtime.ToolInvoked:
+		return j.write(func() error { return j.invokeLocked(turnOf(ctx), e) })
+	case runtime.ToolStarted:
+		return j.writeFor(e.CallID, func(c *openCall) error {
+			return j.appendLocked(c.turn, entry.CallStarted{CallID: c.ID, Decision: e.Decision, AnsweredBy: e.AnsweredBy})
+		})
+	case runtime.ToolFinished:
+		return j.finish(ctx, e)
+	case widget.Mounted:
+		body = entry.WidgetMounted{Mounted: e}
+	case widget.Updated:
+		body = entry.WidgetUpdated{Updated: e}
+	case widget.Unmounted:
+		body = entry.WidgetUnmounted{Unmounted: e}
+	default:
+		return arenaerr.Internal.Errorf("the log has no entry for %s", event.EventName())
+	}
+	return j.write(func() error { return j.appendLocked(turnOf(ctx), body) })
+}
+
+func (j journal) invokeLocked(turn string, e runtime.ToolInvoked) error {
+	if turn != "" && (j.state.turn == nil || j.state.turn.id != turn) {
+		return errCallOver
+	}
+	invoked := entry.CallInvoked{CallID: e.CallID, Name: e.Name, Origin: e.Origin}
+	if e.Origin != byModel {
+		invoked.Params = e.Params
+	} else if j.state.nextModelCall().ID == e.CallID {
+		return j.appendLocked(turn, invoked, entry.CallReached{CallID: e.CallID, Name: e.Name})
+	}
+	return j.appendLocked(turn, invoked)
+}
+
+func (j journal) finish(ctx context.Context, e runtime.ToolFinished) error {
+	images := make([]string, len(e.Result.Images))
+	for i, image := range e.Result.Images {
+		var err error
+		if images[i], err = j.owner.session.storeImage(ctx, image.MediaType, image.Data); err != nil {
+			return err
+		}
+	}
+	return j.writeFor(e.CallID, func(c *openCall) error {
+		return j.endCallLocked(c, e, images, errors.Is(e.Result.Err(), arenaerr.Cancelled))
+	})
+}
+
+// endCallLocked logs a call's result, with its line of the audit trail.
+func (l *live) endCallLocked(c *openCall, e runtime.ToolFinished, images []string, cut bool) error {
+	bodies := []entry.Body{
+		entry.CallEnded{CallID: c.ID, Name: c.Name, Origin: c.Origin, Result: lean(e.Result, c.Origin), Images: images, Cut: cut},
+		l.owner.session.auditOf(c, e),
+	}
+	next := l.state.find(func(other *openCall) bool { return other != c && other.Origin == byModel })
+	if c == l.state.nextModelCall() && next != nil && next.Resumed { // it overlapped with this one
+		bodies = append(bodies, entry.CallReached{CallID: next.ID, Name: next.Name})
+	}
+	return l.appendLocked(c.turn, bodies...)
+}
+
+// lean returns a result without what the log has elsewhere.
+func lean(result executor.ToolResult, origin executor.Origin) executor.ToolResult {
+	result.Images = nil
+	content := result.StructuredContent
+	if result.StructuredContent = nil; slices.EqualFunc(content, executor.Normalize(result, nil).StructuredContent, sameText) {
+		return result
+	}
+	for _, block := range content {
+		if config, ok := block.(widget.Config); ok && origin == byModel {
+			block = widget.Config{ID: config.ID, Type: config.Type}
+		}
+		result.StructuredContent = append(result.StructuredContent, block)
+	}
+	return result
+}
+
+func sameText(a, b widget.Block) bool {
+	text, ok := a.(widget.Text)
+	other, _ := b.(widget.Text)
+	return ok && text == other
+}

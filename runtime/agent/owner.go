@@ -1,0 +1,214 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"reflect"
+	"time"
+
+	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/runtime"
+	"github.com/arena/arena/runtime/store"
+)
+
+const (
+	claimPatience = 3 * time.Second // for another process to finish a short command
+	claimInterval = 20 * time.Millisecond
+)
+
+var errOwnedElsewhere = arenaerr.Busy.Errorf("another process is working on this session")
+
+// owner is what a session has only while this process holds its lease. That is
+// for as long as a command, a turn or a call holds it. The live's lock guards it.
+type owner struct {
+	session *Session
+	holds   int
+	failure error // why the log can take no more
+
+	status store.Status // as the catalog has it; empty is not known
+	title  string       // to offer with the next commit
+
+	tools     *runtime.Runtime
+	workspace *workspace.Workspace
+	stopTurn  context.CancelCauseFunc  // nil unless a goroutine drives the turn
+	running   map[string]bool          // calls outside the turn that a goroutine runs
+	parked    map[string]chan struct{} // by request; closed at the answer
+}
+
+// own calls act as the session's owner, under its lock, and returns once what
+// act did or saw is committed.
+func (s *Session) own(ctx context.Context, act func(*live) error) error {
+	if err := s.host.enter(); err != nil {
+		return err
+	}
+	defer s.host.work.Done()
+	l := s.host.cache.get(s.host, s.ID())
+	defer s.host.cache.put(l)
+	l.mu.Lock()
+	if l.owner == nil {
+		if err := l.claimLocked(ctx, s); err != nil {
+			l.mu.Unlock()
+			return err
+		}
+	}
+	l.owner.holds++
+	err := l.prepareLocked(ctx)
+	if err == nil {
+		err = act(l)
+	}
+	return cmp.Or(l.leaveAndUnlock(), err)
+}
+
+// ownSoon is own, with some patience for an owner in another process.
+func (s *Session) ownSoon(ctx context.Context, act func(*live) error) error {
+	for deadline := time.Now().Add(claimPatience); ; {
+		if err := s.own(ctx, act); !errors.Is(err, errOwnedElsewhere) || time.Now().After(deadline) {
+			return err
+		}
+		select {
+		case <-time.After(claimInterval):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (l *live) claimLocked(ctx context.Context, s *Session) (err error) {
+	l.retireWriterLocked()
+	writer, err := l.host.log.Claim(ctx, l.id)
+	if errors.Is(err, arenaerr.Busy) {
+		return errOwnedElsewhere
+	} else if err != nil {
+		return err
+	}
+	if l.state == nil || l.state.seq != writer.Lease().Head {
+		if err := l.refreshLocked(ctx); err != nil {
+			writer.Release()
+			l.writer = writer
+			return cmp.Or(writer.Sync(), err)
+		}
+	}
+	l.writer, l.owner = writer, &owner{session: s}
+	return nil
+}
+
+// prepareLocked puts the session in order before anything else is done to it.
+func (l *live) prepareLocked(ctx context.Context) error {
+	o := l.owner
+	if o.failure != nil {
+		return o.failure
+	}
+	if o.holds == 1 { // a new owner
+		if o.session.awaitsNPMHistory(l.state) {
+			return l.importNPMLocked(ctx, o.session)
+		}
+		if err := l.recoverLocked(); err != nil {
+			return err
+		}
+		if l.state.status() != store.Idle {
+			if err := l.readInboxLocked(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return l.expireLocked()
+}
+
+// leaveAndUnlock resumes what has been answered, and gives up one hold. With the
+// last goes the lease. It returns once everything so far is committed.
+func (l *live) leaveAndUnlock() error {
+	o, writer := l.owner, l.writer
+	if o == nil { // the session was deleted
+		l.mu.Unlock()
+		return nil
+	}
+	if o.failure == nil {
+		l.resumeLocked()
+		l.describeLocked()
+	}
+	failure := o.failure
+	if o.holds--; o.holds == 0 {
+		if failure == nil { // else the lease stays, and marks the session for whoever finds us dead
+			writer.Release()
+		}
+		l.owner = nil
+	}
+	l.mu.Unlock()
+	if failure = cmp.Or(writer.Sync(), failure); failure != nil {
+		l.host.logger.Error("a session's log could not be written", "session", l.id, "error", failure)
+		l.host.upkeep.mend(l.id)
+	}
+	return failure
+}
+
+// spawnLocked holds the ownership while work runs on a goroutine of its own. The
+// function that work returns is called under the lock.
+func (l *live) spawnLocked(work func() (finishLocked func())) {
+	l.owner.holds++
+	l.host.cache.get(l.host, l.id)
+	l.host.work.Go(func() { // the caller is itself work, so Close is still waiting
+		defer l.host.cache.put(l)
+		finishLocked := work()
+		l.mu.Lock()
+		finishLocked()
+		_ = l.leaveAndUnlock() // it is logged, and followers are told
+	})
+}
+
+// equipLocked readies the pipeline for the turns and calls of a handle.
+func (l *live) equipLocked(s *Session) (err error) {
+	o := l.owner
+	if o.tools != nil {
+		if !reflect.DeepEqual(o.session.settings.Setup, s.settings.Setup) {
+			return arenaerr.Busy.Errorf("the session is at work under another setup")
+		}
+		return nil
+	}
+	if s.hasWorkspace() {
+		if o.workspace, err = s.Workspace(); err != nil {
+			return err
+		}
+	}
+	o.session, o.running, o.parked = s, map[string]bool{}, map[string]chan struct{}{}
+	own := runtime.ForkOptions{
+		Scope:   runtime.Scope{Session: l.id, User: s.info.User, Profile: s.settings.Setup.Profile},
+		Journal: journal{l, o},
+		Widgets: l.state.widgets.Clone(),
+	}
+	if !s.settings.Setup.Unattended {
+		own.Approver, own.Asker = journal{l, o}.approve, journal{l, o}.ask
+	}
+	o.tools = l.host.base.Fork(own)
+	for _, name := range s.settings.Setup.WithoutTools {
+		o.tools.Tools().Remove(name)
+	}
+	return nil
+}
+
+type (
+	sessionKey struct{}
+	turnKey    struct{}
+)
+
+// SessionID returns the id of the session that a tool or a widget runtime is
+// called for, or "".
+func SessionID(ctx context.Context) string {
+	id, _ := ctx.Value(sessionKey{}).(string)
+	return id
+}
+
+// context returns the context for work on behalf of a turn, or of none.
+func (o *owner) context(turn string) context.Context {
+	ctx := context.WithValue(context.WithValue(o.session.host.ctx, sessionKey{}, o.session.ID()), turnKey{}, turn)
+	if o.workspace != nil {
+		ctx = workspace.NewContext(ctx, o.workspace)
+	}
+	return ctx
+}
+
+func turnOf(ctx context.Context) string {
+	turn, _ := ctx.Value(turnKey{}).(string)
+	return turn
+}

@@ -1,0 +1,63 @@
+package agent
+
+import (
+	"context"
+	"iter"
+	"slices"
+	"sort"
+
+	"github.com/arena/arena/runtime/model"
+	"github.com/arena/arena/widget"
+)
+
+// Snapshot is a session at one committed moment.
+type Snapshot struct {
+	// Seq is the last entry that it takes in. Deltas may follow it in the log.
+	Seq         int64
+	Turn        *Turn // the one that is running or waiting, or nil
+	LastTurnEnd int64 // the entry that ended the latest turn, or zero
+	Pending     []Request
+
+	session *Session
+	history []remembered
+}
+
+// Turn is a turn that has not ended.
+type Turn struct {
+	ID     string
+	Prompt string
+	Start  int64 // its first entry
+}
+
+// Snapshot returns the session as it is now.
+func (s *Session) Snapshot(ctx context.Context) (Snapshot, error) {
+	var snapshot Snapshot
+	err := s.view(ctx, func(st *state) {
+		snapshot = Snapshot{
+			Seq: st.seq, LastTurnEnd: st.lastTurnEnd, Pending: st.pending(s.ID()),
+			session: s, history: slices.Clip(st.history),
+		}
+		if t := st.turn; t != nil {
+			snapshot.Turn = &Turn{ID: t.id, Prompt: t.prompt, Start: t.start}
+		}
+	})
+	return snapshot, err
+}
+
+// Messages yields the history, which starts with the system message. They must
+// not be changed. Images and large messages are read from the store on the way.
+func (s Snapshot) Messages(ctx context.Context) iter.Seq2[model.Message, error] {
+	return s.MessagesThrough(ctx, s.Seq)
+}
+
+// MessagesThrough yields the history as it was after an earlier entry.
+func (s Snapshot) MessagesThrough(ctx context.Context, seq int64) iter.Seq2[model.Message, error] {
+	n := sort.Search(len(s.history), func(i int) bool { return s.history[i].seq > seq })
+	return s.session.messages(ctx, s.history[:n])
+}
+
+// Widgets returns the session's widgets, and the last entry that they take in.
+func (s *Session) Widgets(ctx context.Context) (widgets widget.Snapshot, seq int64, err error) {
+	err = s.view(ctx, func(st *state) { widgets, seq = st.widgets.Snapshot(), st.seq })
+	return widgets, seq, err
+}
