@@ -6,8 +6,8 @@ import (
 	"sync/atomic"
 )
 
-// everyName is the key of the subscribers to all events.
-const everyName = "*"
+// everyName is the key of the subscribers to all events, and no event's name.
+const everyName = "\x00"
 
 type subscriber struct {
 	handle    func(Event)

@@ -15,9 +15,11 @@ import (
 )
 
 // ToolExecutor runs tools by name. Execute is called concurrently, and should
-// return soon after ctx ends. It must not change params.
+// return soon after ctx ends. It must not change params. To tell subscribers
+// something it uses its [Call]: publishing on the bus would run their handlers
+// while it holds a place that they may be waiting for.
 //
-// Its value may be a string, a widget.Text, a widget.Config, a widget.Content,
+// Its value may be a string, a widget.Text, one or more widget.Config, a widget.Content,
 // a [ToolResult], or anything else that encodes as JSON. A value that comes
 // with an error is kept as the failed result's data. For a name that it does not
 // know, an executor returns [Unknown].
@@ -51,7 +53,17 @@ type described struct {
 	descriptors []registry.Descriptor
 }
 
-func (d described) Descriptors() ([]registry.Descriptor, error) { return d.descriptors, nil }
+func (d described) Descriptors() ([]registry.Descriptor, error) {
+	return d.descriptors, checkPresent(d.ToolExecutor)
+}
+
+// checkPresent refuses an executor that could only panic.
+func checkPresent(executor ToolExecutor) error {
+	if s, isSwitch := executor.(Switch); isNil(executor) || isSwitch && s == nil {
+		return arenaerr.Configuration.Errorf("the executor is nil")
+	}
+	return nil
+}
 
 // Unknown returns the error for a tool that does not exist.
 func Unknown(name string) error {

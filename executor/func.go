@@ -1,15 +1,10 @@
 package executor
 
 import (
-	"bytes"
 	"context"
-	"encoding"
 	"encoding/json"
 	"errors"
 	"reflect"
-	"time"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/registry"
@@ -37,10 +32,13 @@ type Tool struct {
 //	weather.Hints.ReadOnly = true
 func Func[In, Out any](name, description string, fn func(context.Context, In) (Out, error)) *Tool {
 	tool := &Tool{Descriptor: registry.Descriptor{Name: name, Description: description}}
-	tool.Parameters, tool.schemaErr = schemaOf(reflect.TypeFor[In]())
+	tool.Parameters, tool.schemaErr = schemaOf(indirect(wireType(reflect.TypeFor[In](), nil)))
 	if out := reflect.TypeFor[Out](); isPlainData(out) {
-		// A result that has no schema, such as a recursive type, is still a result.
-		tool.Returns, _ = schemaOf(out)
+		// A type that has no schema fails, if at all, when a value of it is encoded.
+		tool.Returns, _ = schemaOf(wireType(out, nil))
+	}
+	if fn == nil {
+		return tool
 	}
 	tool.run = func(ctx context.Context, params json.RawMessage) (any, error) {
 		var in In
@@ -48,7 +46,7 @@ func Func[In, Out any](name, description string, fn func(context.Context, In) (O
 			return nil, err
 		}
 		out, err := fn(ctx, in)
-		if err != nil && reflect.ValueOf(&out).Elem().IsZero() {
+		if !isNil(err) && reflect.ValueOf(&out).Elem().IsZero() {
 			return nil, err
 		}
 		return out, err
@@ -58,7 +56,7 @@ func Func[In, Out any](name, description string, fn func(context.Context, In) (O
 
 // Execute decodes params and calls the function.
 func (t *Tool) Execute(ctx context.Context, name string, params json.RawMessage) (any, error) {
-	if name != t.Name {
+	if name != t.Name || t.run == nil {
 		return nil, Unknown(name)
 	}
 	return t.run(ctx, params)
@@ -66,6 +64,9 @@ func (t *Tool) Execute(ctx context.Context, name string, params json.RawMessage)
 
 // Descriptors returns the tool's descriptor, or why its parameters have no schema.
 func (t *Tool) Descriptors() ([]registry.Descriptor, error) {
+	if t.run == nil {
+		return nil, arenaerr.Configuration.Errorf("tool %q has no function: make it with executor.Func", t.Name)
+	}
 	if t.Parameters == nil && t.schemaErr != nil {
 		return nil, arenaerr.Configuration.Errorf("tool %q: set Parameters by hand: %w", t.Name, t.schemaErr)
 	}
@@ -74,8 +75,8 @@ func (t *Tool) Descriptors() ([]registry.Descriptor, error) {
 
 func decodeParams(params json.RawMessage, into any) error {
 	err := json.Unmarshal(params, into)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		// The schema passed, so this is a number that the field cannot hold.
+	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
+		// What the schema cannot tell, such as a number that the field cannot hold.
 		return arenaerr.Validation.Errorf("invalid arguments: %s: %s is not accepted here", mismatch.Field, mismatch.Value)
 	}
 	if err != nil {
@@ -84,53 +85,10 @@ func decodeParams(params json.RawMessage, into any) error {
 	return nil
 }
 
-func schemaOf(t reflect.Type) (json.RawMessage, error) {
-	overrides := map[reflect.Type]*jsonschema.Schema{}
-	findOverrides(t, overrides, map[reflect.Type]bool{})
-	schema, err := jsonschema.ForType(t, &jsonschema.ForOptions{TypeSchemas: overrides})
-	if err != nil {
-		return nil, err
-	}
-	encoded, err := json.Marshal(schema)
-	if err != nil || bytes.Equal(encoded, []byte("true")) {
-		return nil, err
-	}
-	return encoded, nil
-}
-
-var (
-	marshalerType = reflect.TypeFor[json.Marshaler]()
-	blockType     = reflect.TypeFor[widget.Block]()
-	resultType    = reflect.TypeFor[interface{ Err() error }]()
-)
-
-// findOverrides collects the types whose JSON does not follow from their shape.
-func findOverrides(t reflect.Type, overrides map[reflect.Type]*jsonschema.Schema, seen map[reflect.Type]bool) {
-	if seen[t] {
-		return
-	}
-	seen[t] = true
-	switch kind := t.Kind(); {
-	case t == reflect.TypeFor[time.Time]():
-		overrides[t] = &jsonschema.Schema{Type: "string", Format: "date-time"}
-	case kind == reflect.Pointer:
-		findOverrides(t.Elem(), overrides, seen)
-	case reflect.PointerTo(t).Implements(marshalerType):
-		overrides[t] = &jsonschema.Schema{}
-	case reflect.PointerTo(t).Implements(reflect.TypeFor[encoding.TextMarshaler]()):
-		overrides[t] = &jsonschema.Schema{Type: "string"}
-	case kind == reflect.Slice && t.Elem().Kind() == reflect.Uint8:
-		overrides[t] = &jsonschema.Schema{Types: []string{"null", "string"}, ContentEncoding: "base64"}
-	case kind == reflect.Slice, kind == reflect.Array, kind == reflect.Map:
-		findOverrides(t.Elem(), overrides, seen)
-	case kind == reflect.Struct:
-		for field := range t.Fields() {
-			findOverrides(field.Type, overrides, seen)
-		}
-	}
-}
-
 // isPlainData reports whether a value of type t becomes a result's data as it is.
 func isPlainData(t reflect.Type) bool {
-	return t.Kind() != reflect.Interface && !t.Implements(blockType) && !t.Implements(resultType) && !t.Implements(marshalerType)
+	if t = indirect(t); t.Kind() == reflect.Slice {
+		return !t.Elem().Implements(reflect.TypeFor[widget.Block]())
+	}
+	return !can[widget.Block](t) && !can[anyResult](t)
 }

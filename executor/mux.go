@@ -45,9 +45,10 @@ func NewMux(executors ...ToolExecutor) (*Mux, error) {
 // described executor of this Mux has is a Conflict. A Mux that is added stays
 // live: its later changes show here.
 func (m *Mux) Add(executor ToolExecutor) error {
+	if err := checkPresent(executor); err != nil {
+		return err
+	}
 	switch e := executor.(type) {
-	case nil:
-		return arenaerr.Configuration.Errorf("the executor is nil")
 	case *Mux:
 		return m.addInner(e)
 	case Described:
@@ -62,9 +63,14 @@ func (m *Mux) Add(executor ToolExecutor) error {
 	return nil
 }
 
+// nesting keeps two muxes from being added to each other at the same time.
+var nesting sync.Mutex
+
 func (m *Mux) addInner(inner *Mux) error {
-	if inner == nil || inner.contains(m) {
-		return arenaerr.Configuration.Errorf("a Mux that is added must not be nil or contain the one it is added to")
+	nesting.Lock()
+	defer nesting.Unlock()
+	if inner.contains(m) {
+		return arenaerr.Configuration.Errorf("a Mux must not contain the one it is added to")
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -98,8 +104,8 @@ func (m *Mux) addDescribed(executor Described) error {
 	return nil
 }
 
-// Remove makes a name unknown to this Mux until a tool of that name is added to
-// it, and reports whether the name led anywhere. Running calls go on.
+// Remove makes a name unknown to this Mux until a described executor of that name
+// is added to it, and reports whether the name led anywhere. Running calls go on.
 func (m *Mux) Remove(name string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -19,11 +19,11 @@ import (
 //   - Any other value is encoded as the data, and its JSON is the text.
 //
 // Only these Go types make widgets. Data that merely looks like content, such as
-// a fetched document, stays data.
+// a fetched document, stays data. An error that is a nil pointer is no error.
 func Normalize(value any, err error) ToolResult {
 	result, fault := shape(value)
 	switch {
-	case err != nil:
+	case !isNil(err):
 		result.Error = arenaerr.From(err, arenaerr.Execution)
 	case fault != nil:
 		result.Error = arenaerr.Execution.Errorf("the tool's result cannot be encoded as JSON: %w", fault)
@@ -48,7 +48,7 @@ func (r Result[T]) untyped() (ToolResult, error) {
 }
 
 func shape(value any) (result ToolResult, err error) {
-	if v := reflect.ValueOf(value); v.Kind() == reflect.Pointer && v.IsNil() {
+	if isNil(value) {
 		return result, nil
 	}
 	switch v := value.(type) {
@@ -58,12 +58,26 @@ func shape(value any) (result ToolResult, err error) {
 		result.StructuredContent, err = clean(v)
 	case []widget.Block:
 		result.StructuredContent, err = clean(v)
+	case []widget.Config:
+		content := make(widget.Content, len(v))
+		for i, config := range v {
+			content[i] = config
+		}
+		result.StructuredContent, err = clean(content)
+	case *widget.Content:
+		result.StructuredContent, err = clean(*v)
 	case widget.Block:
 		result.StructuredContent, err = clean(widget.Content{v})
 	default:
 		result.Data, err = encode(v)
 	}
 	return result, err
+}
+
+// isNil also sees a nil pointer inside an interface.
+func isNil(value any) bool {
+	v := reflect.ValueOf(value)
+	return !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil()
 }
 
 // encode returns value as compact JSON, and nil for null.
@@ -89,7 +103,7 @@ func encode(value any) (json.RawMessage, error) {
 func clean(content widget.Content) (widget.Content, error) {
 	var cleaned widget.Content
 	for _, block := range content {
-		if v := reflect.ValueOf(block); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
+		if isNil(block) {
 			continue
 		}
 		block = block.Value()

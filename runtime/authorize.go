@@ -105,8 +105,12 @@ func (c *call) authorize() (err error) {
 	resumable := c.parent == nil
 	approval, err := options.Approver(c.ctx, Consultation{Request: c.request(), Decision: c.decision, Resumable: resumable})
 	if err != nil {
-		c.setAside.Store(resumable && errors.Is(err, arenaerr.Waiting))
-		return arenaerr.From(err, arenaerr.Denied)
+		failure := arenaerr.From(err, arenaerr.Denied)
+		if failure.Code == arenaerr.Waiting && !resumable {
+			return c.denied("needs approval, and cannot be set aside to wait for it", c.decision.Reason)
+		}
+		c.setAside = failure.Code == arenaerr.Waiting
+		return failure
 	}
 	if c.answeredBy = approval.By; !approval.Allowed {
 		return c.denied("was not approved", approval.Reason)
@@ -140,7 +144,11 @@ func (c *call) ask(ctx context.Context, questions []executor.Question) (executor
 		return executor.Skipped(), nil
 	}
 	resumable := c.parent == nil && c.tool.Hints.Reentrant
+	ctx, cancel := c.within(ctx)
+	defer cancel()
 	answers, err := asker(ctx, Consultation{Request: c.request(), Decision: c.decision, Resumable: resumable}, questions)
-	c.setAside.Store(resumable && errors.Is(err, arenaerr.Waiting))
+	if resumable && errors.Is(err, arenaerr.Waiting) {
+		c.toldToWait.Store(true)
+	}
 	return answers, err
 }

@@ -35,8 +35,10 @@ type call struct {
 
 	invoked  bool  // its ToolInvoked is recorded, so it is owed a ToolFinished
 	refusal  error // why it did not reach the executor
-	setAside atomic.Bool
-	ended    atomic.Bool
+	setAside bool  // it ends without a result, to be resumed
+
+	toldToWait atomic.Bool // by the Asker
+	ended      atomic.Bool
 	execution
 }
 
@@ -47,6 +49,9 @@ type callKey struct{ runtime *Runtime }
 func (r *Runtime) begin(ctx context.Context, request Call, fault error) *call {
 	c := &call{Call: request, runtime: r, ctx: ctx}
 	c.parent, _ = ctx.Value(callKey{r}).(*call)
+	if c.parent != nil && c.Origin == (executor.Origin{}) {
+		c.Origin = executor.Origin{Kind: executor.FromScript, ID: c.parent.Name}
+	}
 	c.Origin.Kind = cmp.Or(c.Origin.Kind, executor.FromHost)
 	if c.ID == "" {
 		c.ID = "call_" + strconv.FormatUint(rand.Uint64(), 36)
@@ -137,16 +142,16 @@ func (c *call) validate() error {
 
 // finish waits for the executor, shows the result's widgets and reports the result.
 func (c *call) finish() ToolResult {
-	result := executor.Normalize(nil, c.refusal)
+	var result ToolResult
 	if c.refusal == nil {
 		result = c.await()
+	} else {
+		result = executor.Normalize(nil, c.refusal)
 	}
-	c.ended.Store(true)
-	c.reporter.stop()
-
 	// A tool that was told to wait, and went on regardless, has finished.
-	c.setAside.Store(c.setAside.Load() && errors.Is(result.Err(), arenaerr.Waiting))
-	if !c.invoked || c.setAside.Load() {
+	c.setAside = c.setAside || c.toldToWait.Load() && result.Error != nil && result.Error.Code == arenaerr.Waiting
+	if !c.invoked || c.setAside {
+		c.runtime.deliver(c.ctx)
 		return result
 	}
 	if result.Success {
@@ -163,7 +168,8 @@ func (c *call) finish() ToolResult {
 		// Subscribers are owed a result, but not one that the journal lacks.
 		finished.Result = executor.Normalize(nil, err)
 		finished.Error = finished.Result.Error
-		c.runtime.bus.Publish(finished)
+		c.runtime.bus.Queue(finished)
+		c.runtime.deliver(c.ctx)
 	}
 	return finished.Result
 }
@@ -187,6 +193,9 @@ func (c *call) explain(result ToolResult) ToolResult {
 	if failure.Code == arenaerr.Waiting || failure.Code == "" {
 		failure.Code = arenaerr.Execution
 	}
+	if errors.Is(failure.Cause, arenaerr.Waiting) { // a finished call must not pass for one set aside
+		failure.Cause = nil
+	}
 	if c.runtime.options.Debug {
 		failure = failure.With("params", c.Params).With("origin", c.Origin)
 	}
@@ -209,7 +218,7 @@ func (c *call) record(event events.Event) error {
 }
 
 func (c *call) publish(event events.Event) error {
-	defer c.runtime.bus.Deliver()
+	defer c.runtime.deliver(c.ctx)
 	return c.record(event)
 }
 

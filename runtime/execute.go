@@ -22,12 +22,10 @@ type Call struct {
 }
 
 // ExecuteTool runs a tool for the host. Params is JSON if it is a
-// json.RawMessage, and is encoded otherwise; nil is {}.
+// json.RawMessage, and is encoded otherwise; nil is {}. With the context of a
+// running tool, the call is that tool's.
 func (r *Runtime) ExecuteTool(ctx context.Context, name string, params any) ToolResult {
-	return r.executeValue(ctx, Call{Name: name}, params)
-}
-
-func (r *Runtime) executeValue(ctx context.Context, request Call, params any) ToolResult {
+	request := Call{Name: name}
 	var fault error
 	switch p := params.(type) {
 	case nil:
@@ -76,13 +74,13 @@ func (r *Runtime) ExecuteStep(ctx context.Context, requests []Call) []ToolResult
 		request.Params = bytes.Clone(request.Params)
 		c := r.begin(ctx, request, nil)
 		open = append(open, c)
-		if !c.setAside.Load() && i+1 < len(requests) && overlaps(c.tool.Hints) && r.overlaps(requests[i+1].Name) {
+		if !c.setAside && i+1 < len(requests) && overlaps(c.tool.Hints) && r.overlaps(requests[i+1].Name) {
 			continue
 		}
 		for _, begun := range open {
 			results = append(results, begun.finish())
 		}
-		if open = open[:0]; c.setAside.Load() {
+		if open = open[:0]; c.setAside {
 			break
 		}
 	}

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	arenaerr "github.com/arena/arena/errors"
@@ -19,12 +21,15 @@ type execution struct {
 	outcome  chan outcome
 	began    time.Time
 	duration time.Duration
-	file     string // the file whose lock it holds
+	file     string      // the file whose lock it holds
+	returned atomic.Bool // so it holds no slot or file any more
 	reporter reporter
+	couriers couriers
 
 	// Nested calls do not compete with the call that waits for them.
 	nestedSlots     slots
 	makeNestedSlots sync.Once
+	nestedFiles     fileLocks
 }
 
 type outcome struct {
@@ -54,18 +59,20 @@ func (c *call) launch() error {
 	c.outcome, c.began = make(chan outcome, 1), time.Now()
 	go c.run(release)
 	// Only now: a handler that calls a tool may need the slot that run gives back.
-	c.runtime.bus.Deliver()
+	c.runtime.deliver(c.ctx)
 	return nil
 }
 
 func (c *call) run(release func()) {
 	var result ToolResult
-	returned := false
+	panicked := true
 	defer func() {
-		if !returned {
+		if panicked {
 			result = executor.Normalize(nil, c.panicked(arenaerr.Execution, c.Name, recover()))
 		}
+		c.returned.Store(true)
 		release()
+		c.couriers.dismiss()
 		c.outcome <- outcome{result, time.Since(c.began)}
 	}()
 	value, err := c.route.Executor.Execute(c.running, c.Name, c.Params)
@@ -73,13 +80,13 @@ func (c *call) run(release func()) {
 		err = c.stopped(late)
 	}
 	result = c.checkOutput(executor.Normalize(value, err))
-	returned = true
+	panicked = false
 }
 
 // await returns the executor's result, or gives up on it soon after its context ends.
 func (c *call) await() ToolResult {
-	defer c.cancel()
 	var o outcome
+	abandoned := false
 	select {
 	case o = <-c.outcome:
 	case <-c.running.Done():
@@ -89,7 +96,14 @@ func (c *call) await() ToolResult {
 		case o = <-c.outcome:
 		case <-grace.C:
 			o = outcome{executor.Normalize(nil, c.stopped(c.running.Err())), time.Since(c.began)}
+			abandoned = true
 		}
+	}
+	c.ended.Store(true)
+	c.stopProgress()
+	c.cancel()
+	if !abandoned { // else a courier's handler may be waiting for what the tool still holds
+		c.couriers.group.Wait()
 	}
 	c.duration = o.took
 	return o.result
@@ -130,12 +144,25 @@ func (c *call) callTool(ctx context.Context, name string, params any) ToolResult
 	if c.ended.Load() {
 		return executor.Normalize(nil, arenaerr.Closed.Errorf("%s has ended, and can call no more tools", c.Name))
 	}
-	// Whatever context the tool passes, the nested call stays within this one.
-	nested, cancel := context.WithCancel(c.running)
+	ctx, cancel := c.within(ctx)
 	defer cancel()
-	defer context.AfterFunc(ctx, cancel)()
-	if ctx.Err() != nil {
-		cancel()
+	return c.runtime.ExecuteTool(ctx, name, params)
+}
+
+// within returns a context of this call that also ends when ctx does. Whatever
+// context a tool passes to its handle, what it starts stays within the call.
+func (c *call) within(ctx context.Context) (context.Context, context.CancelFunc) {
+	inner, cancel := context.WithCancel(c.running)
+	release := func() {}
+	if deadline, ok := ctx.Deadline(); ok {
+		inner, release = context.WithDeadline(inner, deadline)
 	}
-	return c.runtime.executeValue(nested, Call{Name: name, Origin: executor.Origin{Kind: executor.FromScript, ID: c.Name}}, params)
+	relay := func() {
+		if errors.Is(ctx.Err(), context.Canceled) {
+			cancel()
+		}
+	}
+	relay()
+	stop := context.AfterFunc(ctx, relay)
+	return inner, func() { stop(); release(); cancel() }
 }

@@ -1,66 +1,56 @@
 package runtime
 
 import (
-	"context"
 	"sync"
 
-	"github.com/arena/arena/events"
 	"github.com/arena/arena/executor"
 )
 
-// reporter publishes a call's progress from a goroutine of its own, so that a
-// tool never runs a handler while it holds a slot or a file. At most one report
-// waits here and one on the bus.
+// reporter holds back a call's progress while subscribers are busy. At most one
+// report waits here and one on the bus.
 type reporter struct {
 	mu      sync.Mutex
-	bus     *events.Bus
-	latest  *ToolProgress      // not yet queued
-	cancel  context.CancelFunc // of the goroutine; nil when there is none
+	latest  *ToolProgress // not yet queued
+	sending bool          // a courier will come for it
 	stopped bool
-	done    sync.WaitGroup
 }
 
 func (c *call) progress(progress executor.Progress) {
-	r, bus := &c.reporter, c.runtime.bus
+	r := &c.reporter
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.stopped {
 		return
 	}
 	r.latest = &ToolProgress{CallID: c.ID, Name: c.Name, Progress: progress}
-	if r.cancel != nil {
-		return
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	r.bus, r.cancel = bus, cancel
-	r.done.Go(func() {
-		defer cancel()
-		for r.queueLatest() {
-			_ = bus.Wait(ctx) // it ends early only when the call does
-		}
-	})
+	r.sending = r.sending || c.courier(c.sendProgress)
 }
 
-// queueLatest moves the waiting report to the bus, or retires the goroutine.
-func (r *reporter) queueLatest() bool {
+// sendProgress passes reports on until none is waiting or the call's context ends.
+func (c *call) sendProgress() {
+	for c.queueProgress() {
+		if c.runtime.bus.Wait(c.running) != nil {
+			return
+		}
+	}
+}
+
+// queueProgress moves the waiting report to the bus, if there is one.
+func (c *call) queueProgress() bool {
+	r := &c.reporter
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.latest == nil {
-		r.cancel = nil
-		return false
+	if r.sending = r.latest != nil; r.sending {
+		c.runtime.bus.Queue(*r.latest)
+		r.latest = nil
 	}
-	r.bus.Queue(*r.latest)
-	r.latest = nil
-	return true
+	return r.sending
 }
 
-// stop returns once the last report is queued; later ones are dropped.
-func (r *reporter) stop() {
-	r.mu.Lock()
-	r.stopped = true
-	if r.cancel != nil {
-		r.cancel()
-	}
-	r.mu.Unlock()
-	r.done.Wait()
+// stopProgress queues the last report; later ones are dropped.
+func (c *call) stopProgress() {
+	c.reporter.mu.Lock()
+	c.reporter.stopped = true
+	c.reporter.mu.Unlock()
+	c.queueProgress()
 }

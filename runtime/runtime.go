@@ -10,7 +10,8 @@ import (
 	"github.com/arena/arena/widget"
 )
 
-// ToolResult is the outcome of a call.
+// ToolResult is the outcome of a call. Subscribers get the same one, so copy its
+// data or content before changing it.
 type ToolResult = executor.ToolResult
 
 // Runtime runs tool calls and governs their widgets. It is safe for concurrent
@@ -51,15 +52,19 @@ type ForkOptions struct {
 	Approver Approver
 	Asker    Asker
 	Widgets  widget.Ledger // the widgets to start with
+	// WidgetRuntime draws the fork's changes. It is not told of Widgets.
+	WidgetRuntime widget.Runtime
 }
 
 // Fork returns a runtime for one session. It shares r's tools, widget types,
-// policy and limits, and has its own events, widgets and places for parallel
-// calls. Tools that are added to it or removed from it leave r as it is. A fork
-// is cheap, and need not be closed.
+// policy and limits, and has its own events, widgets, file locks and places for
+// parallel calls. Tools that are added to it or removed from it leave r as it is.
+// A fork is cheap, and need not be closed. Its widgets are not drawn by r's
+// WidgetRuntime, where the ids of different sessions would collide.
 func (r *Runtime) Fork(own ForkOptions) *Runtime {
 	options := r.options
 	options.Journal, options.Approver, options.Asker = own.Journal, own.Approver, own.Asker
+	options.WidgetRuntime = own.WidgetRuntime
 	tools := new(executor.Mux)
 	_ = tools.Add(r.tools) // nothing can conflict in an empty Mux
 	fork := assemble(options, r.catalog, tools, own.Widgets)
@@ -69,13 +74,13 @@ func (r *Runtime) Fork(own ForkOptions) *Runtime {
 
 func assemble(options Options, catalog *widget.Catalog, tools *executor.Mux, ledger widget.Ledger) *Runtime {
 	bus := events.NewBus(options.Logger)
-	r := &Runtime{
-		options: options, catalog: catalog, tools: tools, bus: bus,
-		slots: make(slots, options.MaxParallel),
-		widgets: widget.NewManager(widget.ManagerOptions{
-			Catalog: catalog, Runtime: options.WidgetRuntime, Bus: bus, Journal: options.Journal, Ledger: ledger,
-		}),
+	if options.Journal != nil {
+		options.Journal = guardedJournal{options.Journal}
 	}
+	r := &Runtime{options: options, catalog: catalog, tools: tools, bus: bus, slots: make(slots, options.MaxParallel)}
+	r.widgets = widget.NewManager(widget.ManagerOptions{
+		Catalog: catalog, Runtime: options.WidgetRuntime, Bus: bus, Journal: options.Journal, Ledger: ledger, Deliver: r.deliver,
+	})
 	if options.Debug {
 		bus.SubscribeAll(r.logEvent)
 	}

@@ -14,14 +14,14 @@ type slots chan struct{}
 // A tool that outlives its deadline keeps both until it really returns.
 func (c *call) acquire() (release func(), err error) {
 	unlock := func() {}
-	if file := c.writtenFile(); file != "" && !c.parent.holds(file) {
-		if unlock, err = c.runtime.files.lock(c.ctx, file); err != nil {
+	if file := c.writtenFile(); file != "" {
+		if unlock, err = c.locksFor(file).lock(c.ctx, file); err != nil {
 			return nil, err
 		}
 		c.file = file
 	}
 	pool := c.runtime.slots
-	if outer := c.parent; outer != nil {
+	if outer := c.parent; outer != nil && c.nestedInRunning() {
 		outer.makeNestedSlots.Do(func() { outer.nestedSlots = make(slots, cap(pool)) })
 		pool = outer.nestedSlots
 	}
@@ -49,9 +49,20 @@ func (c *call) writtenFile() string {
 	return filepath.Clean(path)
 }
 
-// holds reports whether c, or a call that it is nested in, has the lock on file.
-func (c *call) holds(file string) bool {
-	return c != nil && (c.file == file || c.parent.holds(file))
+// nestedInRunning is false for a call made with a context that outlived its tools.
+func (c *call) nestedInRunning() bool {
+	return c.parent != nil && (!c.parent.returned.Load() || c.parent.nestedInRunning())
+}
+
+// locksFor returns where c competes for file: among the calls nested in the one
+// that holds it, if c is one of those, and otherwise with all.
+func (c *call) locksFor(file string) *fileLocks {
+	for outer := c.parent; outer != nil; outer = outer.parent {
+		if outer.file == file && !outer.returned.Load() {
+			return &outer.nestedFiles
+		}
+	}
+	return &c.runtime.files
 }
 
 // fileLocks has an entry for each file that is being written.

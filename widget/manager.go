@@ -17,6 +17,9 @@ type ManagerOptions struct {
 	Bus     *events.Bus
 	Journal events.Journal
 	Ledger  Ledger // the widgets to start with; the manager takes it over
+	// Deliver has the bus deliver the events of a change that was made with ctx.
+	// Nil delivers them on the goroutine that made it.
+	Deliver func(ctx context.Context)
 }
 
 // Manager owns the widgets of one runtime. It is safe for concurrent use.
@@ -42,6 +45,9 @@ type Author struct {
 func NewManager(options ManagerOptions) *Manager {
 	if options.Bus == nil {
 		options.Bus = events.NewBus(nil)
+	}
+	if options.Deliver == nil {
+		options.Deliver = func(context.Context) { options.Bus.Deliver() }
 	}
 	return &Manager{options: options, turn: make(chan struct{}, 1), ledger: options.Ledger}
 }
@@ -98,9 +104,10 @@ func (m *Manager) Unmount(ctx context.Context, id, reason string) error {
 	return m.change(ctx, func() error { return m.unmount(ctx, id, reason) })
 }
 
-// Close unmounts every widget, the newest first, and refuses changes from then on.
+// Close unmounts every widget, the newest first, and refuses changes from then
+// on. If the journal fails, calling it again unmounts those that are left.
 func (m *Manager) Close(ctx context.Context) error {
-	err := m.change(ctx, func() error {
+	return m.inTurn(ctx, func() error {
 		m.closed = true
 		var failures []error
 		for _, instance := range slices.Backward(m.ledger.Snapshot().Active) {
@@ -108,30 +115,34 @@ func (m *Manager) Close(ctx context.Context) error {
 		}
 		return errors.Join(failures...)
 	})
-	if errors.Is(err, errClosed) {
-		return nil
-	}
-	return err
 }
 
-var errClosed = arenaerr.Closed.Errorf("the runtime is closed")
-
-// change runs apply in its turn, and delivers its events afterwards, so that
-// their handlers can make changes of their own.
 func (m *Manager) change(ctx context.Context, apply func() error) error {
-	if ctx.Value(drawingKey{}) == m {
+	return m.inTurn(ctx, func() error {
+		if m.closed {
+			return arenaerr.Closed.Errorf("the runtime is closed")
+		}
+		return apply()
+	})
+}
+
+// inTurn runs apply in its turn, and delivers its events afterwards, so that
+// their handlers can make changes of their own. Ctx bounds only the wait.
+func (m *Manager) inTurn(ctx context.Context, apply func() error) error {
+	if m.isDrawing(ctx) {
 		return arenaerr.Conflict.Errorf("a widget runtime cannot change widgets while it draws one: do it in an event handler")
 	}
 	select {
 	case m.turn <- struct{}{}:
-	case <-ctx.Done():
-		return arenaerr.From(ctx.Err(), arenaerr.Cancelled)
+	default:
+		select {
+		case m.turn <- struct{}{}:
+		case <-ctx.Done():
+			return arenaerr.From(ctx.Err(), arenaerr.Cancelled)
+		}
 	}
-	defer m.options.Bus.Deliver()
+	defer m.options.Deliver(ctx)
 	defer func() { <-m.turn }()
-	if m.closed {
-		return errClosed
-	}
 	return apply()
 }
 
@@ -146,6 +157,7 @@ func (m *Manager) mounted(id string) (Instance, error) {
 // admit checks configs against their types, what is mounted, and each other.
 func (m *Manager) admit(author Author, configs []Config) error {
 	types := make(map[string]string, len(configs))
+	active := len(m.ledger.active)
 	for _, config := range configs {
 		if err := m.options.Catalog.check(config); err != nil {
 			return err
@@ -156,7 +168,11 @@ func (m *Manager) admit(author Author, configs []Config) error {
 			}
 			types[config.ID] = current.Type
 		}
-		if earlier, ok := types[config.ID]; ok && earlier != config.Type {
+		if earlier, known := types[config.ID]; !known {
+			if active++; active > maxActive {
+				return arenaerr.Limit.Errorf("widget %q: at most %d widgets can be mounted: update or unmount one", config.ID, maxActive)
+			}
+		} else if earlier != config.Type {
 			return arenaerr.Conflict.Errorf("widget %q is a %s and cannot become a %s: choose another widgetId", config.ID, earlier, config.Type)
 		}
 		types[config.ID] = config.Type
@@ -185,7 +201,7 @@ func (m *Manager) write(ctx context.Context, author Author, config Config) error
 
 func (m *Manager) update(ctx context.Context, current, next Instance) error {
 	next.Revision = current.Revision + 1
-	if next.State == nil {
+	if absent(next.State) {
 		next.State = current.State
 	}
 	if err := m.drawUpdate(ctx, next); err != nil {
@@ -213,7 +229,7 @@ func (m *Manager) unmount(ctx context.Context, id, reason string) error {
 func (m *Manager) commit(ctx context.Context, event events.Event) error {
 	if m.options.Journal != nil {
 		if err := m.options.Journal.Record(context.WithoutCancel(ctx), event); err != nil {
-			return arenaerr.From(err, arenaerr.Storage)
+			return arenaerr.Storage.Errorf("%s could not be recorded: %w", event.EventName(), err)
 		}
 	}
 	m.mu.Lock()

@@ -3,13 +3,14 @@ package widget
 import (
 	"context"
 	"fmt"
+	"sync/atomic"
 
 	arenaerr "github.com/arena/arena/errors"
 )
 
 // Runtime draws widgets for a host. Its methods are called one at a time, in the
-// order of the changes. They may read a snapshot, but must not change a widget
-// themselves; a subscriber to events may.
+// order of the changes. They may read a snapshot, but must not change a widget,
+// call a tool or publish before they return; a subscriber to events may.
 //
 // A Mount that fails leaves the widget unmounted, and an Update that fails
 // leaves it as it was. An Unmount that fails does not keep the widget alive.
@@ -19,15 +20,24 @@ type Runtime interface {
 	Unmount(ctx context.Context, id string) error
 }
 
-// drawingKey marks the context of a Runtime's method with the manager that called it.
-type drawingKey struct{}
+// drawingKey marks the context of a Runtime's method with a flag that is set
+// until the method returns. The context may be kept for longer.
+type drawingKey struct{ manager *Manager }
+
+func (m *Manager) isDrawing(ctx context.Context) bool {
+	drawing, ok := ctx.Value(drawingKey{m}).(*atomic.Bool)
+	return ok && drawing.Load()
+}
 
 // draw calls the host's runtime, if there is one, and reports its failure.
 func (m *Manager) draw(ctx context.Context, verb, id string, method func(context.Context, Runtime) error) (err error) {
 	if m.options.Runtime == nil {
 		return nil
 	}
+	drawing := new(atomic.Bool)
+	drawing.Store(true)
 	defer func() {
+		drawing.Store(false)
 		if value := recover(); value != nil {
 			err = fmt.Errorf("panic: %v", value)
 		}
@@ -37,7 +47,7 @@ func (m *Manager) draw(ctx context.Context, verb, id string, method func(context
 			err = failure
 		}
 	}()
-	return method(context.WithValue(ctx, drawingKey{}, m), m.options.Runtime)
+	return method(context.WithValue(ctx, drawingKey{m}, drawing), m.options.Runtime)
 }
 
 func (m *Manager) drawMount(ctx context.Context, instance Instance) error {

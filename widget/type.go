@@ -12,8 +12,9 @@ import (
 	"github.com/arena/arena/registry"
 )
 
-// Limits on one widget.
+// Limits on widgets.
 const (
+	maxActive     = 10_000   // of one manager
 	maxNameBytes  = 128      // an id or a type's name
 	maxPropsBytes = 16 << 20 // a table of 50,000 wide rows
 	maxStateBytes = 64 << 10
@@ -27,7 +28,8 @@ type Type struct {
 	State       json.RawMessage `json:"state,omitempty"` // JSON Schema; nil accepts any object
 	Tools       []string        `json:"tools,omitempty"` // what an instance may call
 	// Text is how an instance reads where it cannot be drawn. It gets only values
-	// that passed the schemas. Nil gives the type's name and the id.
+	// that passed the schemas, and {} for a state not yet set. Nil gives the type's
+	// name and the id.
 	Text func(props, state json.RawMessage) string `json:"-"`
 }
 
@@ -69,9 +71,9 @@ func NewCatalog(types []Type, strict bool) (*Catalog, error) {
 // Text returns how a widget reads where it cannot be drawn.
 func (c *Catalog) Text(config Config) (text string) {
 	text = fmt.Sprintf("[%s widget %s]", config.Type, config.ID)
-	if t, _ := c.lookup(config.Type); t.Text != nil {
+	if t, _ := c.lookup(config.Type); t.Text != nil && c.check(config) == nil {
 		defer func() { _ = recover() }() // a faulty text form leaves the plain one
-		text = t.Text(config.Props, config.State)
+		text = t.Text(orEmpty(config.Props), orEmpty(config.State))
 	}
 	return text
 }
@@ -99,7 +101,7 @@ func (c *Catalog) check(config Config) error {
 	if err := checkLane(config.ID, "props", orEmpty(config.Props), t.props, maxPropsBytes); err != nil {
 		return err
 	}
-	if config.State == nil {
+	if absent(config.State) {
 		return nil
 	}
 	return checkLane(config.ID, "state", config.State, t.state, maxStateBytes)
@@ -122,8 +124,10 @@ func checkLane(id, lane string, value json.RawMessage, schema *registry.Schema, 
 	return nil
 }
 
+func absent(value json.RawMessage) bool { return len(value) == 0 || string(value) == "null" }
+
 func orEmpty(value json.RawMessage) json.RawMessage {
-	if len(value) == 0 || string(value) == "null" {
+	if absent(value) {
 		return json.RawMessage("{}")
 	}
 	return value
