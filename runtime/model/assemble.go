@@ -18,10 +18,12 @@ type assembler struct {
 	calls              []*openCall
 	usage              json.RawMessage
 	size               int
+	last               template
 
-	started   bool // a choice has come
-	finished  bool // the provider has said that the reply is over
-	truncated bool
+	started    bool // a choice has come
+	finished   bool // the provider has said that the reply is over
+	truncated  bool
+	inMessages bool // the reply comes as messages rather than as deltas
 }
 
 func newAssembler(tools *toolset, emit func(Delta) error) *assembler {
@@ -30,6 +32,7 @@ func newAssembler(tools *toolset, emit func(Delta) error) *assembler {
 
 // chunk takes valid JSON: a chunk of a stream, or a whole completion.
 func (a *assembler) chunk(data string) error {
+	a.last = template{}
 	root := gjson.Parse(data)
 	if root.IsArray() && root.Get("0.error").Exists() {
 		return providerFailure(data)
@@ -62,7 +65,9 @@ func (a *assembler) chunk(data string) error {
 	if !choice.IsObject() {
 		return nil
 	}
-	return a.choice(choice)
+	err := a.choice(choice)
+	a.last.cut(data)
+	return err
 }
 
 func isError(value gjson.Result) bool {
@@ -87,9 +92,10 @@ func (a *assembler) choice(choice gjson.Result) error {
 		}
 	}
 	// A message after deltas only repeats them.
-	whole := message.IsObject() && !delta.IsObject() && a.size == 0
+	whole := message.IsObject() && !delta.IsObject() && (a.size == 0 || a.inMessages)
 	if whole {
-		delta, a.finished = message, true
+		delta, a.inMessages = message, true
+		a.last.pieces++ // a message is no template for deltas
 	}
 	a.started = true
 	if err := a.delta(delta, whole); err != nil {
@@ -139,7 +145,9 @@ func (a *assembler) delta(delta gjson.Result, whole bool) error {
 		return nil
 	}
 	for _, entry := range calls.Array() {
-		if err := a.addFragment(parseFragment(entry), whole); err != nil {
+		f := parseFragment(entry)
+		a.last = template{pieces: a.last.pieces + 1, piece: f.arguments, fragment: f}
+		if err := a.addFragment(f, whole); err != nil {
 			return err
 		}
 	}
@@ -148,6 +156,9 @@ func (a *assembler) delta(delta gjson.Result, whole bool) error {
 
 // addText takes a string, or an array of typed parts.
 func (a *assembler) addText(kind DeltaKind, to *text, value gjson.Result) error {
+	if value.Exists() {
+		a.last = template{pieces: a.last.pieces + 1, piece: value, kind: kind, text: to}
+	}
 	if value.IsArray() {
 		for _, part := range value.Array() {
 			if err := a.addString(ReasoningDelta, &a.reasoning, part.Get("thinking.0.text")); err != nil {

@@ -17,11 +17,15 @@ func BenchmarkChunk(b *testing.B) {
 	for name, delta := range map[string]string{
 		"text":      `{"content":"00001 w "}`,
 		"arguments": `{"tool_calls":[{"index":0,"function":{"arguments":"00001 w "}}]}`,
+		"unalike":   `{"content":"00001 w ","padding":"00001"}`,
 	} {
-		body := strings.Repeat(`data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1700000000,"model":"scripted",`+
-			`"choices":[{"index":0,"delta":`+delta+`,"finish_reason":null}]}`+"\n\n", chunks) + "data: [DONE]\n\n"
+		var body strings.Builder
+		for i := range chunks {
+			body.WriteString(`data: {"id":"chatcmpl-1","object":"chat.completion.chunk","created":1700000000,"model":"scripted",` +
+				`"choices":[{"index":0,"delta":` + strings.ReplaceAll(delta, "00001", fmt.Sprintf("%05d", i)) + `,"finish_reason":null}]}` + "\n\n")
+		}
 		b.Run(name, func(b *testing.B) {
-			run(b, body, ask())
+			run(b, body.String()+"data: [DONE]\n\n", ask())
 			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*chunks), "ns/chunk")
 		})
 	}

@@ -39,7 +39,7 @@ func parseFragment(entry gjson.Result) fragment {
 		case "function":
 			f.name, f.arguments = strings.ToValidUTF8(value.Get("name").Str, ""), value.Get("arguments")
 			if f.arguments.Type == gjson.JSON { // sent as an object rather than as its text
-				f.arguments = gjson.ParseBytes(gjson.AppendJSONString(nil, f.arguments.Raw))
+				f.arguments = gjson.Parse(quote(f.arguments.Raw))
 			}
 		}
 	}

@@ -94,7 +94,7 @@ func TestEachEntryOfAPlainReplyIsACall(t *testing.T) {
 		succeed(t, srv.Model(), ask()).Message)
 }
 
-func TestSignatureAndReasoningGoBackAfterAResume(t *testing.T) {
+func TestSignatureAndReasoningGoBackUnchanged(t *testing.T) {
 	const signature = `{"google":{"thought_signature":"c2ln+/<=="}}`
 	srv := arenatest.NewModelServer(t,
 		arenatest.Think("Hm.").Then(arenatest.RawDelta(

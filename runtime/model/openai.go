@@ -105,10 +105,7 @@ func fitsHeader(key string) bool {
 func (c *openAI) Name() string { return c.name }
 
 func (c *openAI) Stream(ctx context.Context, request Request, emit func(Delta) error) (Reply, error) {
-	body, tools, err := c.requests.encode(request)
-	if err != nil {
-		return Reply{}, arenaerr.Validation.Errorf("the conversation cannot be sent to the model: %w", err)
-	}
+	body, tools := c.requests.encode(request)
 	var retries [stages]int
 	for attempts := 1; ; attempts++ {
 		reply, err := c.attempt(ctx, body, newAssembler(tools, emit))

@@ -1,9 +1,9 @@
 package model
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 )
 
@@ -41,104 +41,105 @@ func newRequestEncoder(options OpenAIOptions, host string) (*requestEncoder, err
 	return &requestEncoder{head: head[:len(head)-1], toolsets: newToolsetCache(), ownTools: ownTools, ownMessages: ownMessages}, nil
 }
 
-func (e *requestEncoder) encode(request Request) ([]byte, *toolset, error) {
+func (e *requestEncoder) encode(request Request) ([]byte, *toolset) {
 	tools := e.toolsets.get(request.Tools)
-	var body bytes.Buffer
-	body.Write(e.head)
-	key := func(name string) {
-		if body.Len() > 1 {
-			body.WriteByte(',')
-		}
-		body.WriteString(`"` + name + `":`)
-	}
+	out := make([]byte, 0, len(e.head)+len(tools.encoded)+likelySize(request.Messages))
+	out = append(out, e.head...)
 	if len(request.Tools) > 0 && !e.ownTools {
-		key("tools")
-		body.Write(tools.encoded)
+		out = append(appendItem(out, `"tools":`), tools.encoded...)
 	}
 	if !e.ownMessages {
-		key("messages")
-		encoder := json.NewEncoder(&body)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(wireMessages(request.Messages, tools)); err != nil {
-			return nil, nil, err
+		out = appendItem(out, `"messages":[`)
+		for i := range request.Messages {
+			out = appendMessage(out, &request.Messages[i], tools)
 		}
-		body.Truncate(body.Len() - 1) // the brace takes the place of the encoder's newline
+		out = append(out, ']')
 	}
-	body.WriteByte('}')
-	return body.Bytes(), tools, nil
+	return append(out, '}'), tools
 }
 
-type wireMessage struct {
-	Role       Role       `json:"role"`
-	ToolCallID string     `json:"tool_call_id,omitempty"`
-	Content    any        `json:"content"`
-	Reasoning  string     `json:"reasoning_content,omitempty"`
-	ToolCalls  []wireCall `json:"tool_calls,omitempty"`
-}
-
-type wirePart struct {
-	Type  string    `json:"type"`
-	Text  string    `json:"text,omitempty"`
-	Image wireImage `json:"image_url,omitzero"`
-}
-
-type wireImage struct {
-	URL string `json:"url"`
-}
-
-type wireCall struct {
-	ID       string          `json:"id"`
-	Type     string          `json:"type"`
-	Function wireFunction    `json:"function"`
-	Extra    json.RawMessage `json:"extra_content,omitempty"`
-}
-
-type wireFunction struct {
-	Name      string `json:"name"`
-	Arguments string `json:"arguments"`
-}
-
-func wireMessages(messages []Message, tools *toolset) []wireMessage {
-	out := make([]wireMessage, 0, len(messages))
-	for i := range messages {
-		m := &messages[i]
-		wire := wireMessage{Role: m.Role, ToolCallID: m.ToolCallID, Content: &m.Content}
-		if parts := wireParts(m.Parts); len(parts) > 0 {
-			wire.Content = parts
-		} else if m.Role == Assistant && strings.TrimSpace(m.Content) == "" {
-			if len(m.ToolCalls) == 0 {
-				continue // providers refuse it, and with it every later request
-			}
-			wire.Content = nil
+// likelySize leaves room for keys and escapes, so that the body is allocated once.
+func likelySize(messages []Message) int {
+	const keys = 128
+	size := keys
+	for _, m := range messages {
+		size += keys + len(m.Content) + len(m.Reasoning)
+		for _, part := range m.Parts {
+			size += keys + len(part.Text) + len(part.Image)
 		}
-		if m.Role == Assistant {
-			wire.Reasoning, wire.ToolCalls = m.Reasoning, wireCalls(m.ToolCalls, tools)
+		for _, call := range m.ToolCalls {
+			size += keys + len(call.Arguments) + len(call.Extra)
 		}
-		out = append(out, wire)
 	}
-	return out
+	return size + size/8
 }
 
-func wireParts(parts []Part) []wirePart {
-	var out []wirePart
+// appendItem starts a member or an element, after a comma unless it is the first.
+func appendItem(out []byte, start string) []byte {
+	if last := out[len(out)-1]; last != '{' && last != '[' {
+		out = append(out, ',')
+	}
+	return append(out, start...)
+}
+
+// appendField appends the start of an item and the string that follows it.
+func appendField(out []byte, start, value string) []byte {
+	return appendQuoted(appendItem(out, start), value)
+}
+
+func appendMessage(out []byte, m *Message, tools *toolset) []byte {
+	hasParts := slices.ContainsFunc(m.Parts, func(p Part) bool { return p != Part{} })
+	silent := m.Role == Assistant && !hasParts && strings.TrimSpace(m.Content) == ""
+	if silent && len(m.ToolCalls) == 0 {
+		return out // providers refuse it, and with it every later request
+	}
+	out = appendField(out, `{"role":`, string(m.Role))
+	if m.Role == Tool {
+		out = appendField(out, `"tool_call_id":`, m.ToolCallID)
+	}
+	switch {
+	case hasParts:
+		out = appendParts(out, m.Parts)
+	case silent:
+		out = appendItem(out, `"content":null`)
+	default:
+		out = appendField(out, `"content":`, m.Content)
+	}
+	if m.Reasoning != "" {
+		out = appendField(out, `"reasoning_content":`, m.Reasoning)
+	}
+	if len(m.ToolCalls) > 0 {
+		out = appendCalls(out, m.ToolCalls, tools)
+	}
+	return append(out, '}')
+}
+
+func appendParts(out []byte, parts []Part) []byte {
+	out = appendItem(out, `"content":[`)
 	for _, part := range parts {
 		if part.Text != "" {
-			out = append(out, wirePart{Type: "text", Text: part.Text})
+			out = append(appendField(out, `{"type":"text","text":`, part.Text), '}')
 		}
 		if part.Image != "" {
-			out = append(out, wirePart{Type: "image_url", Image: wireImage{part.Image}})
+			out = append(appendField(out, `{"type":"image_url","image_url":{"url":`, part.Image), "}}"...)
 		}
 	}
-	return out
+	return append(out, ']')
 }
 
-func wireCalls(calls []ToolCall, tools *toolset) []wireCall {
-	out := make([]wireCall, len(calls))
-	for i, call := range calls {
+func appendCalls(out []byte, calls []ToolCall, tools *toolset) []byte {
+	out = appendItem(out, `"tool_calls":[`)
+	for _, call := range calls {
 		if !isJSONObject(call.Arguments) {
 			call.Arguments = "{}"
 		}
-		out[i] = wireCall{call.ID, "function", wireFunction{tools.wireName(call.Name), call.Arguments}, call.Extra}
+		out = appendField(out, `{"id":`, call.ID)
+		out = appendField(out, `"type":"function","function":{"name":`, tools.wireName(call.Name))
+		out = append(appendField(out, `"arguments":`, call.Arguments), '}')
+		if validJSON(string(call.Extra)) {
+			out = append(appendItem(out, `"extra_content":`), call.Extra...)
+		}
+		out = append(out, '}')
 	}
-	return out
+	return append(out, ']')
 }

@@ -43,6 +43,16 @@ func TestRequestHoldsOnlyWhatProvidersAccept(t *testing.T) {
 	equal(t, "", srv.Requests()[0].Header.Get("Authorization"))
 }
 
+func TestAnyTextReachesTheProvider(t *testing.T) {
+	srv := arenatest.NewModelServer(t)
+	srv.Otherwise(arenatest.Respond(func(r arenatest.ModelRequest) arenatest.Reply { return arenatest.Say(r.Last().Content) }))
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.String().Draw(t, "text") + string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes"))
+		echo := succeed(t, srv.Model(), model.Request{Messages: []model.Message{{Role: model.User, Content: text}}})
+		equal(t, strings.ToValidUTF8(text, "\uFFFD"), echo.Message.Content)
+	})
+}
+
 func TestBadOptions(t *testing.T) {
 	for want, options := range map[string]model.OpenAIOptions{
 		"BaseURL":     {BaseURL: "localhost:8000", Model: "m"},

@@ -254,8 +254,6 @@ func keepsKeyword(name string, value gjson.Result) bool {
 	return false
 }
 
-func quote(text string) string { return string(gjson.AppendJSONString(nil, text)) }
-
 func array[T any](items []T, encode func(T) string) string {
 	encoded := make([]string, len(items))
 	for i, item := range items {

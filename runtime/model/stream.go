@@ -85,9 +85,8 @@ func (e *eventReader) line(line []byte) error {
 	field, value, _ := bytes.Cut(line, []byte{':'})
 	switch string(field) {
 	case "data":
-		// Data that is whole needs no blank line after it, and some servers send none.
-		if text := string(bytes.TrimSpace(value)); len(e.data) == 0 && (text == "[DONE]" || validJSON(text)) {
-			return e.dispatch(text, true)
+		if taken, err := e.wholeData(bytes.TrimSpace(value)); taken {
+			return err
 		}
 		e.data = append(append(e.data, value...), '\n')
 	case "event":
@@ -102,6 +101,24 @@ func (e *eventReader) line(line []byte) error {
 		return eventTooLarge()
 	}
 	return nil
+}
+
+// wholeData takes a data line that is complete by itself. It needs no blank line
+// after it, and some servers send none.
+func (e *eventReader) wholeData(data []byte) (taken bool, err error) {
+	if len(e.data) > 0 {
+		return false, nil
+	}
+	if e.name == "error" && validJSON(string(data)) {
+		return true, providerFailure(string(data))
+	}
+	if taken, err := e.reply.repeat(data); taken {
+		return true, err
+	}
+	if text := string(data); text == "[DONE]" || validJSON(text) {
+		return true, e.dispatch(text, true)
+	}
+	return false, nil
 }
 
 func (e *eventReader) endEvent() (err error) {
@@ -145,7 +162,7 @@ func (e *eventReader) end(readErr error) error {
 			return err
 		}
 	}
-	if e.reply.finished || (e.done && e.reply.started) {
+	if e.reply.finished || (e.done && e.reply.started) || (isJSON && e.reply.inMessages) {
 		return nil
 	}
 	if silent, ok := errors.AsType[*failure](readErr); ok {

@@ -40,6 +40,7 @@ var framings = func() map[string]string {
 		"no finish reason":      strings.ReplaceAll(tidy, `"stop"`, "null"),
 		"junk after DONE":       tidy + "data: {\n\n",
 		"repeated as a message": "data: " + hel + "\n\ndata: " + lo + "\n\n" + `data: {"choices":[{"message":{"content":"Hello"}}]}`,
+		"messages for deltas":   strings.ReplaceAll(tidy, "delta", "message"),
 		"plain JSON":            "{\n  \"choices\": [\n\n{\"message\": {\"content\": \"Hello\"}}]\n}",
 		"typed parts":           `{"choices":[{"message":{"content":[{"type":"text","text":"Hel"},{"type":"text","text":"lo"}]}}]}`,
 		"refusal":               `{"choices":[{"message":{"content":null,"refusal":"Hello"}}]}`,
@@ -111,6 +112,32 @@ func TestTextSurvivesAnyCut(t *testing.T) {
 		}
 		got := succeed(t, replaying(t, func() io.Reader { return strings.NewReader(body + "data: [DONE]") }), ask()).Message
 		equal(t, []string{want, want, want}, []string{got.Content, got.Reasoning, got.ToolCalls[0].Arguments})
+	})
+}
+
+// Chunks that look alike take a short cut, which must change nothing.
+func TestAChunkMeansTheSameWhateverCameBeforeIt(t *testing.T) {
+	shapes := rapid.SampledFrom([]string{
+		`"delta":{"content":@}`, `"delta":{"reasoning":"a","reasoning_content":@}`, `"delta":{"reasoning":"a","content":@}`,
+		`"delta":{"content":@,"refusal":"a"}`, `"delta":{"content":[{"text":@}]}`, `"message":{"content":@}`,
+		`"delta":{"content":@},"finish_reason":"length"`, `"delta":{"tool_calls":[{"index":1,"function":{"arguments":@}}]}`,
+		`"delta":{"tool_calls":[{"function":{"name":"f","arguments":@}}]}`, `"delta":{"content":"a","tool_calls":[{"function":{"arguments":@}}]}`,
+	})
+	values := rapid.SampledFrom([]string{`"a"`, `"{}"`, `"b\n"`, `"\ud83d"`, `"\ude00"`, `""`, `"\ud83d" `, `"a","content":"c"`, `null`, `{"k":1}`, `"a\"`})
+	rapid.Check(t, func(t *rapid.T) {
+		var alike, distinct string
+		for range rapid.IntRange(1, 3).Draw(t, "runs") {
+			shape := shapes.Draw(t, "shape")
+			for _, value := range rapid.SliceOfN(values, 1, 4).Draw(t, "values") {
+				choices := `"choices":[{` + strings.Replace(shape, "@", value, 1) + "}]}\n\n"
+				alike += "data: {" + choices
+				distinct += fmt.Sprintf(`data: {"id":%d,%s`, len(distinct), choices)
+			}
+		}
+		got := stream(t, replaying(t, func() io.Reader { return strings.NewReader(alike + "data: [DONE]") }), ask("f"))
+		want := stream(t, replaying(t, func() io.Reader { return strings.NewReader(distinct + "data: [DONE]") }), ask("f"))
+		equal(t, want.deltas, got.deltas)
+		equal(t, want.Reply, got.Reply)
 	})
 }
 

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
-	"github.com/tidwall/gjson"
 
 	"github.com/arena/arena/registry"
 )
@@ -47,7 +46,7 @@ func newToolset(tools []registry.Descriptor) *toolset {
 		}
 		s.encoded = fmt.Appendf(s.encoded, `{"type":"function","function":{"name":"%s",`, name)
 		if tool.Description != "" {
-			s.encoded = fmt.Appendf(s.encoded, `"description":%s,`, gjson.AppendJSONString(nil, tool.Description))
+			s.encoded = fmt.Appendf(s.encoded, `"description":%s,`, quote(tool.Description))
 		}
 		s.encoded = fmt.Appendf(s.encoded, `"parameters":%s}}`, cleanSchema(tool.Parameters))
 	}
