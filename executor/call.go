@@ -4,6 +4,7 @@ import (
 	"context"
 
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/widget"
 )
 
 // Call is an executor's handle on the call that it is running. Its functions
@@ -20,6 +21,8 @@ type Call struct {
 	Ask func(ctx context.Context, questions []Question) (Answers, error)
 	// Tool calls another tool, through the whole pipeline.
 	Tool func(ctx context.Context, name string, params any) ToolResult
+	// Widgets shows, patches and unmounts widgets while the call runs.
+	Widgets widget.Editor
 }
 
 // Origin says who made a call. The zero value is the host.

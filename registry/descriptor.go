@@ -24,6 +24,9 @@ type Hints struct {
 	// Reentrant tools do nothing before they ask the user, and so may be started
 	// again once the answer is there. Their wait survives a restart.
 	Reentrant bool `json:"reentrant,omitempty"`
+	// WidgetOnly tools serve a widget's view. Only widgets and the host can call
+	// them, and no model is offered them.
+	WidgetOnly bool `json:"widgetOnly,omitempty"`
 	// WritesFile is the name of the argument that holds the path of a file the
 	// tool writes. Calls that name the same file run one after another.
 	WritesFile string `json:"writesFile,omitempty"`

@@ -79,7 +79,7 @@ func (c *call) admit(fault error) error {
 	if fault != nil {
 		return fault
 	}
-	for _, stage := range [...]func(*call) error{(*call).lookUp, (*call).validate, (*call).authorize, (*call).launch} {
+	for _, stage := range [...]func(*call) error{(*call).checkGrant, (*call).lookUp, (*call).validate, (*call).authorize, (*call).launch} {
 		if err := c.ctx.Err(); err != nil {
 			return c.stopped(err)
 		}
@@ -122,6 +122,9 @@ func (c *call) lookUp() error {
 	c.tool.Name = c.Name
 	if c.route.Tool != nil {
 		c.tool = c.route.Tool.Descriptor
+	}
+	if kind := c.Origin.Kind; c.tool.Hints.WidgetOnly && kind != executor.FromWidget && kind != executor.FromHost {
+		return executor.Unknown(c.Name)
 	}
 	return nil
 }
@@ -172,18 +175,6 @@ func (c *call) finish() ToolResult {
 		c.runtime.deliver(c.ctx)
 	}
 	return finished.Result
-}
-
-func (c *call) showWidgets(result ToolResult) ToolResult {
-	configs := result.StructuredContent.Widgets()
-	if len(configs) == 0 {
-		return result
-	}
-	err := c.runtime.widgets.Show(c.ctx, widget.Author{Source: c.tool.Source, CallID: c.ID}, configs...)
-	if err == nil || errors.Is(err, arenaerr.Widget) { // a renderer's trouble is not the tool's
-		return result
-	}
-	return executor.Normalize(result, err)
 }
 
 // explain completes a failed result: its error says where it arose, and it keeps

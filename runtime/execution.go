@@ -44,12 +44,16 @@ func (c *call) launch() error {
 		return c.stopped(err)
 	}
 	started := ToolStarted{CallID: c.ID, Name: c.Name, Decision: c.decision, AnsweredBy: c.answeredBy}
-	if err := c.record(started); err != nil {
+	if err = c.stillGranted(); err == nil {
+		err = c.record(started)
+	}
+	if err != nil {
 		release()
 		return err
 	}
 	ctx := executor.WithCall(context.WithValue(c.ctx, callKey{c.runtime}, c), &executor.Call{
 		ID: c.ID, Origin: c.Origin, Progress: c.progress, Ask: c.ask, Tool: c.callTool,
+		Widgets: c.runtime.widgets.Editor(c.author(), c.ended.Load),
 	})
 	if timeout := cmp.Or(c.tool.Hints.Timeout, c.runtime.options.Timeout); timeout > 0 {
 		c.running, c.cancel = context.WithTimeout(ctx, timeout)

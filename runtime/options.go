@@ -32,6 +32,7 @@ type Options struct {
 	WidgetRuntime widget.Runtime
 	WidgetTypes   []widget.Type
 	StrictWidgets bool // refuse a widget whose type is not in WidgetTypes
+	WidgetBudget  widget.Budget
 
 	Policy   Policy   // nil allows every call
 	Approver Approver // nil denies what the policy would ask about

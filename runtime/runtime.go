@@ -79,7 +79,8 @@ func assemble(options Options, catalog *widget.Catalog, tools *executor.Mux, led
 	}
 	r := &Runtime{options: options, catalog: catalog, tools: tools, bus: bus, slots: make(slots, options.MaxParallel)}
 	r.widgets = widget.NewManager(widget.ManagerOptions{
-		Catalog: catalog, Runtime: options.WidgetRuntime, Bus: bus, Journal: options.Journal, Ledger: ledger, Deliver: r.deliver,
+		Catalog: catalog, Budget: options.WidgetBudget, Runtime: options.WidgetRuntime,
+		Bus: bus, Journal: options.Journal, Ledger: ledger, Deliver: r.deliver,
 	})
 	if options.Debug {
 		bus.SubscribeAll(r.logEvent)
@@ -102,6 +103,10 @@ func (r *Runtime) Events() *events.Bus { return r.bus }
 
 // Widgets returns the runtime's widgets, to read, update and unmount.
 func (r *Runtime) Widgets() *widget.Manager { return r.widgets }
+
+// WidgetTypes returns the widget types, to list, declare and withdraw at any time.
+// Forks share them.
+func (r *Runtime) WidgetTypes() *widget.Catalog { return r.catalog }
 
 // WidgetText returns how a widget reads where it cannot be drawn.
 func (r *Runtime) WidgetText(config widget.Config) string { return r.catalog.Text(config) }

@@ -53,6 +53,9 @@ type Config struct {
 	Type  string          `json:"widgetType"`
 	Props json.RawMessage `json:"props"`           // an object; nil is {}
 	State json.RawMessage `json:"state,omitempty"` // an object; nil keeps the state there is
+	// Automatic marks, at its mount, a widget that a tool shows unasked, such as a
+	// diff. Those do not count against the budget: the newest 100 stay.
+	Automatic bool `json:"automatic,omitempty"`
 }
 
 // Value returns c.

@@ -44,7 +44,7 @@ func TestContentSurvivesJSON(t *testing.T) {
 	})
 }
 
-func throughJSON[T any](t *rapid.T, value T) (decoded T) {
+func throughJSON[T any](t interface{ Fatal(...any) }, value T) (decoded T) {
 	encoded, err := json.Marshal(value)
 	if err == nil {
 		err = json.Unmarshal(encoded, &decoded)

@@ -8,4 +8,8 @@
 //     mounted again goes on counting.
 //   - An instance belongs to the source that mounted it, and keeps its type.
 //   - Props and state are checked against the schemas of the instance's [Type].
+//   - Props come from tools. State is the view's own, and is compared and swapped.
+//     Context is what the view tells the model.
+//   - An instance calls only what its [Grant] permits, within a [Budget]. One that
+//     keeps exceeding them is suspended.
 package widget

@@ -1,6 +1,10 @@
 package widget
 
-import arenaerr "github.com/arena/arena/errors"
+import (
+	"encoding/json"
+
+	arenaerr "github.com/arena/arena/errors"
+)
 
 // Mounted is published when a widget appears.
 type Mounted struct {
@@ -15,6 +19,21 @@ func (Mounted) EventName() string { return "widget:mount" }
 type Updated struct {
 	WidgetID string   `json:"widgetId"`
 	Config   Instance `json:"config"`
+	// Patch is the JSON Patch that led from the earlier props to these. It is []
+	// if they are the same, and nil if they were replaced.
+	Patch json.RawMessage `json:"patch,omitempty"`
+}
+
+// Brief returns u without what a [Ledger] can work out from the patch, so that a
+// small change to a large widget is small in a journal.
+func (u Updated) Brief() Updated {
+	if u.Patch != nil {
+		u.Config.Props = nil
+	}
+	if string(u.Patch) == noPatch {
+		u.Config.Text = ""
+	}
+	return u
 }
 
 // EventName returns "widget:update".

@@ -3,6 +3,7 @@ package widget
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"maps"
 	"slices"
 
@@ -15,10 +16,21 @@ type Instance struct {
 	Revision int64  `json:"revision"`
 	Source   string `json:"source,omitempty"`     // whose tools may change it; empty is the host's
 	CallID   string `json:"toolCallId,omitempty"` // the call that last wrote it, if one did
+	Text     string `json:"text,omitempty"`       // how it reads where it cannot be drawn
+	View     *View  `json:"view,omitempty"`       // shared, and so read-only
+
+	Grant     Grant  `json:"grant,omitzero"`
+	Suspended string `json:"suspended,omitempty"` // why its view may neither call nor write
+
+	Context json.RawMessage `json:"context,omitempty"` // what its view tells the model
+	// The revisions at which the state and the context were last written.
+	StateRevision   int64 `json:"stateRevision,omitempty"`
+	ContextRevision int64 `json:"contextRevision,omitempty"`
 }
 
 func (i Instance) clone() Instance {
 	i.Props, i.State = bytes.Clone(i.Props), bytes.Clone(i.State)
+	i.Context, i.Grant = bytes.Clone(i.Context), i.Grant.clone()
 	return i
 }
 
@@ -41,14 +53,16 @@ func (s Snapshot) Get(id string) (Instance, bool) {
 // a journal into one restores them. Its zero value is empty. It is not safe for
 // concurrent use.
 type Ledger struct {
-	active  map[string]placed
-	retired map[string]int64 // the last revision of each unmounted id
-	mounts  int
+	active    map[string]placed
+	retired   map[string]int64 // the last revision of each unmounted id
+	mounts    int
+	automatic int // of the active ones
 }
 
 type placed struct {
 	Instance
 	order int
+	meter *meter
 }
 
 // Apply takes in one event, and ignores those that change no widget.
@@ -59,14 +73,54 @@ func (l *Ledger) Apply(event events.Event) {
 	switch e := event.(type) {
 	case Mounted:
 		l.mounts++
-		l.active[e.WidgetID] = placed{e.Config, l.mounts}
+		l.active[e.WidgetID] = placed{e.Config, l.mounts, new(meter)}
+		if e.Config.Automatic {
+			l.automatic++
+		}
 		delete(l.retired, e.WidgetID)
 	case Updated:
-		l.active[e.WidgetID] = placed{e.Config, l.active[e.WidgetID].order}
+		if p, ok := l.active[e.WidgetID]; ok {
+			p.Instance = e.after(p.Instance)
+			l.active[e.WidgetID] = p
+		}
 	case Unmounted:
+		if l.active[e.WidgetID].Automatic {
+			l.automatic--
+		}
 		delete(l.active, e.WidgetID)
 		l.retired[e.WidgetID] = e.Revision
 	}
+}
+
+// after returns the whole instance, also for an update that is brief.
+func (u Updated) after(before Instance) Instance {
+	next := u.Config
+	if absent(next.Props) {
+		var err error
+		if next.Props, err = applyPatch(before.Props, u.Patch); err != nil { // a journal with a gap
+			next.Props = before.Props
+		}
+	}
+	if string(u.Patch) == noPatch {
+		next.Text = before.Text
+	}
+	return next
+}
+
+func (l *Ledger) oldestAutomatic() (id string) {
+	first := l.mounts + 1
+	for _, p := range l.active {
+		if p.Automatic && p.order < first {
+			id, first = p.ID, p.order
+		}
+	}
+	return id
+}
+
+// Get returns an active widget, which shares its bytes with the ledger.
+func (l *Ledger) Get(id string) (Instance, bool) {
+	p, ok := l.active[id]
+	return p.Instance, ok
 }
 
 // Snapshot returns a copy of the active widgets.
@@ -81,14 +135,14 @@ func (l *Ledger) Snapshot() Snapshot {
 
 // Clone returns a ledger that goes on from here by itself.
 func (l *Ledger) Clone() Ledger {
-	return Ledger{active: maps.Clone(l.active), retired: maps.Clone(l.retired), mounts: l.mounts}
+	return Ledger{active: maps.Clone(l.active), retired: maps.Clone(l.retired), mounts: l.mounts, automatic: l.automatic}
 }
 
 // Size is about how many bytes the ledger holds.
 func (l *Ledger) Size() int {
 	size := len(l.retired) * maxNameBytes
 	for _, p := range l.active {
-		size += maxNameBytes + len(p.Props) + len(p.State)
+		size += maxNameBytes + len(p.Props) + len(p.State) + len(p.Text) + len(p.Context)
 	}
 	return size
 }

@@ -61,12 +61,17 @@ func (l *lifecycle) write(author widget.Author, config widget.Config) error {
 	case l.journal.Refuse != nil:
 		l.draws(undo)
 		return arenaerr.Storage
-	case config.State == nil:
-		config.State = state
 	}
 	l.revisions[config.ID]++
+	stateRevision := l.revisions[config.ID]
+	if config.State == nil {
+		if config.State = state; at >= 0 {
+			stateRevision = l.active[at].StateRevision
+		}
+	}
 	l.changes = append(l.changes, "widget:"+string(method))
 	next := widget.Instance{Config: config, Revision: l.revisions[config.ID], Source: author.Source, CallID: author.CallID}
+	next.StateRevision, next.Text = stateRevision, "["+config.Type+" widget "+config.ID+"]"
 	if at >= 0 {
 		l.active[at] = next
 	} else {
@@ -155,7 +160,7 @@ func (l *lifecycle) Restart(t *rapid.T) {
 
 func (l *lifecycle) Check(t *rapid.T) {
 	same := func(what string, want, got any) {
-		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty(), cmp.Transformer("text", func(b json.RawMessage) string { return string(b) })); diff != "" {
+		if diff := cmp.Diff(want, got, cmpopts.EquateEmpty()); diff != "" {
 			t.Fatalf("%s: %s", what, diff)
 		}
 	}

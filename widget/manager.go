@@ -1,6 +1,7 @@
 package widget
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -13,6 +14,7 @@ import (
 // ManagerOptions configure a Manager. All may be left out.
 type ManagerOptions struct {
 	Catalog *Catalog
+	Budget  Budget
 	Runtime Runtime
 	Bus     *events.Bus
 	Journal events.Journal
@@ -35,17 +37,12 @@ type Manager struct {
 	ledger Ledger
 }
 
-// Author is the tool call that a change comes from.
-type Author struct {
-	Source string
-	CallID string
-}
-
 // NewManager returns a manager of the widgets in options.Ledger.
 func NewManager(options ManagerOptions) *Manager {
 	if options.Bus == nil {
 		options.Bus = events.NewBus(nil)
 	}
+	options.Catalog, options.Budget = cmp.Or(options.Catalog, new(Catalog)), options.Budget.withDefaults()
 	if options.Deliver == nil {
 		options.Deliver = func(context.Context) { options.Bus.Deliver() }
 	}
@@ -59,44 +56,17 @@ func (m *Manager) Snapshot() Snapshot {
 	return m.ledger.Snapshot()
 }
 
-// Show mounts each new id and updates each known one. If any of them is refused,
-// none is shown. If the host's runtime fails on some, the rest are still shown,
-// and the error has the code Widget.
-func (m *Manager) Show(ctx context.Context, author Author, configs ...Config) error {
-	return m.change(ctx, func() error {
-		if err := m.admit(author, configs); err != nil {
-			return err
-		}
-		var undrawn []error
-		for _, config := range configs {
-			switch err := m.write(ctx, author, config); {
-			case errors.Is(err, arenaerr.Widget):
-				undrawn = append(undrawn, err)
-			case err != nil:
-				return err
-			}
-		}
-		return errors.Join(undrawn...)
-	})
+// Get returns a copy of one active widget.
+func (m *Manager) Get(id string) (Instance, bool) {
+	instance, ok := m.peek(id)
+	return instance.clone(), ok
 }
 
-// Update replaces a mounted widget's props with the JSON form of props. It is
-// the host's own way in, and so reaches the widgets of every source.
-func (m *Manager) Update(ctx context.Context, id string, props any) error {
-	return m.change(ctx, func() error {
-		current, err := m.mounted(id)
-		if err != nil {
-			return err
-		}
-		config, err := NewConfig(id, current.Type, props)
-		if err != nil {
-			return err
-		}
-		if err := m.options.Catalog.check(config); err != nil {
-			return err
-		}
-		return m.write(ctx, Author{Source: current.Source}, config)
-	})
+func (m *Manager) peek(id string) (Instance, bool) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	current, ok := m.ledger.active[id]
+	return current.Instance, ok
 }
 
 // Unmount removes a mounted widget. The reason is passed on to subscribers.
@@ -149,70 +119,12 @@ func (m *Manager) inTurn(ctx context.Context, apply func() error) error {
 func (m *Manager) mounted(id string) (Instance, error) {
 	current, ok := m.ledger.active[id]
 	if !ok {
-		return Instance{}, arenaerr.NotFound.Errorf("no widget %.200q is mounted", id)
+		return Instance{}, notMounted(id)
 	}
 	return current.Instance, nil
 }
 
-// admit checks configs against their types, what is mounted, and each other.
-func (m *Manager) admit(author Author, configs []Config) error {
-	types := make(map[string]string, len(configs))
-	active := len(m.ledger.active)
-	for _, config := range configs {
-		if err := m.options.Catalog.check(config); err != nil {
-			return err
-		}
-		if current, ok := m.ledger.active[config.ID]; ok {
-			if current.Source != author.Source {
-				return arenaerr.Denied.Errorf("widget %q belongs to another source of tools: choose another widgetId", config.ID)
-			}
-			types[config.ID] = current.Type
-		}
-		if earlier, known := types[config.ID]; !known {
-			if active++; active > maxActive {
-				return arenaerr.Limit.Errorf("widget %q: at most %d widgets can be mounted: update or unmount one", config.ID, maxActive)
-			}
-		} else if earlier != config.Type {
-			return arenaerr.Conflict.Errorf("widget %q is a %s and cannot become a %s: choose another widgetId", config.ID, earlier, config.Type)
-		}
-		types[config.ID] = config.Type
-	}
-	return nil
-}
-
-// write mounts or updates a widget that has been checked.
-func (m *Manager) write(ctx context.Context, author Author, config Config) error {
-	next := Instance{Config: config, Source: author.Source, CallID: author.CallID}.clone()
-	next.Props = orEmpty(next.Props)
-	if current, ok := m.ledger.active[config.ID]; ok {
-		return m.update(ctx, current.Instance, next)
-	}
-	next.State = orEmpty(next.State)
-	next.Revision = m.ledger.retired[config.ID] + 1
-	if err := m.drawMount(ctx, next); err != nil {
-		return err
-	}
-	err := m.commit(ctx, Mounted{WidgetID: next.ID, Config: next})
-	if err != nil {
-		_ = m.drawUnmount(context.WithoutCancel(ctx), next.ID) // published as Failed
-	}
-	return err
-}
-
-func (m *Manager) update(ctx context.Context, current, next Instance) error {
-	next.Revision = current.Revision + 1
-	if absent(next.State) {
-		next.State = current.State
-	}
-	if err := m.drawUpdate(ctx, next); err != nil {
-		return err
-	}
-	err := m.commit(ctx, Updated{WidgetID: next.ID, Config: next})
-	if err != nil {
-		_ = m.drawUpdate(context.WithoutCancel(ctx), current) // published as Failed
-	}
-	return err
-}
+func notMounted(id string) error { return arenaerr.NotFound.Errorf("no widget %.200q is mounted", id) }
 
 func (m *Manager) unmount(ctx context.Context, id, reason string) error {
 	current, err := m.mounted(id)

@@ -43,7 +43,7 @@ var gauge = widget.Type{
 	Name:  "gauge",
 	Props: json.RawMessage(`{"required":["value"],"properties":{"value":{"type":"number"}}}`),
 	State: json.RawMessage(`{"properties":{"open":{"type":"boolean"}}}`),
-	Text:  func(props, state json.RawMessage) string { return string(props) + string(state) },
+	Text:  func(props json.RawMessage) string { return string(props) },
 }
 
 func TestOneRefusedWidgetShowsNone(t *testing.T) {
@@ -96,11 +96,11 @@ func TestBadTypesAreConfigurationErrors(t *testing.T) {
 }
 
 func TestTextFormSeesOnlyCheckedValues(t *testing.T) {
-	faulty := widget.Type{Name: "faulty", Text: func(_, _ json.RawMessage) string { panic("boom") }}
+	faulty := widget.Type{Name: "faulty", Text: func(json.RawMessage) string { panic("boom") }}
 	catalog, err := widget.NewCatalog([]widget.Type{gauge, faulty}, false)
 	wantError(t, err, nil)
 	for want, c := range map[string]widget.Config{
-		`{"value":1}{}`:     config("a", "gauge", `{"value":1}`),
+		`{"value":1}`:       config("a", "gauge", `{"value":1}`),
 		"[gauge widget a]":  config("a", "gauge", `{}`),
 		"[faulty widget a]": config("a", "faulty", ""),
 		"[note widget a]":   config("a", "note", ""),
@@ -112,7 +112,7 @@ func TestTextFormSeesOnlyCheckedValues(t *testing.T) {
 }
 
 func TestMountedWidgetsAreLimited(t *testing.T) {
-	m, configs := widget.NewManager(widget.ManagerOptions{}), make([]widget.Config, 10_000)
+	m, configs := widget.NewManager(widget.ManagerOptions{}), make([]widget.Config, 100)
 	for i := range configs {
 		configs[i] = config(fmt.Sprint(i), "note", "")
 	}

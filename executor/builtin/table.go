@@ -46,7 +46,7 @@ func tableType() widget.Type {
 }
 
 // tableText returns the top left of a table in Markdown.
-func tableText(props, _ json.RawMessage) string {
+func tableText(props json.RawMessage) string {
 	table := gjson.ParseBytes(props)
 	allColumns, allRows := table.Get("columns").Array(), table.Get("rows").Array()
 	columns, rows := allColumns[:min(len(allColumns), maxTextColumns)], allRows[:min(len(allRows), maxTextRows)]
