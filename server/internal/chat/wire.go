@@ -1,0 +1,79 @@
+package chat
+
+import (
+	"encoding/json"
+
+	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/widget"
+)
+
+type startFrame struct {
+	Type      string `json:"type"`
+	MessageID string `json:"messageId"`
+}
+
+type partFrame struct {
+	Type  string `json:"type"`
+	ID    string `json:"id"`
+	Delta string `json:"delta,omitempty"`
+}
+
+// toolFrame has pointers where an empty string is sent, and differs from none.
+type toolFrame struct {
+	Type      string          `json:"type"`
+	CallID    string          `json:"toolCallId"`
+	Name      *string         `json:"toolName,omitempty"`
+	InputText *string         `json:"inputTextDelta,omitempty"`
+	Input     any             `json:"input,omitempty"`
+	Output    json.RawMessage `json:"output,omitempty"`
+}
+
+type dataFrame struct {
+	Type string `json:"type"`
+	Data any    `json:"data"`
+}
+
+// historyFrame keeps the place of data-messages, which is built as it is sent.
+type historyFrame struct{}
+
+type finishFrame struct {
+	Type   string `json:"type"`
+	Reason string `json:"finishReason"`
+}
+
+type completeFrame struct {
+	Type   string        `json:"type"`
+	Status string        `json:"status"`
+	Error  string        `json:"error,omitempty"`
+	Code   arenaerr.Code `json:"code,omitempty"`
+}
+
+type status struct {
+	Phase  string `json:"phase"`
+	Label  string `json:"label"`
+	Step   int    `json:"step,omitempty"`
+	CallID string `json:"toolCallId,omitempty"`
+	Name   string `json:"toolName,omitempty"`
+}
+
+func (s status) frame() dataFrame { return dataFrame{"data-agent-status", s} }
+
+func toolStatus(phase, label, callID, name string) dataFrame {
+	return status{Phase: phase, Label: label, CallID: callID, Name: name}.frame()
+}
+
+type fileData struct {
+	Path       string `json:"path"`
+	URL        string `json:"url"`
+	SourceTool string `json:"sourceTool"`
+}
+
+type widgetData struct {
+	widget.Config
+	Revision int64  `json:"revision"`
+	CallID   string `json:"toolCallId,omitempty"`
+}
+
+func widgetDataOf(instance widget.Instance) widgetData {
+	return widgetData{Config: instance.Config, Revision: instance.Revision, CallID: instance.CallID}
+}

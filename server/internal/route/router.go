@@ -1,0 +1,107 @@
+// Package route serves a table of routes, each behind the credential that it names.
+package route
+
+import (
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+
+	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/server/internal/auth"
+	"github.com/arena/arena/server/internal/httpjson"
+)
+
+// maxDrainBytes is how much of a refused request's body is read and dropped.
+const maxDrainBytes = 64 << 20
+
+// Route is one row of the table.
+type Route struct {
+	Method string
+	// Path may have {name} for one segment and, at its end, {name...} for the
+	// rest. Both come decoded from the request's PathValue.
+	Path       string
+	Credential auth.Credential
+	// Handle's error becomes the reply, or breaks off a reply that has begun.
+	Handle func(http.ResponseWriter, *http.Request, auth.Caller) error
+}
+
+// Router is the handler of a table. Unlike http.ServeMux it takes paths as they
+// come: it never cleans one, redirects, or answers HEAD for GET.
+type Router struct {
+	Routes []Route
+	Guard  *auth.Guard
+	Logger *slog.Logger
+}
+
+func (rt *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	reply := &response{ResponseWriter: w}
+	if err := rt.dispatch(reply, r); err != nil {
+		rt.fail(reply, r, arenaerr.From(err, arenaerr.Internal))
+	}
+}
+
+func (rt *Router) dispatch(w http.ResponseWriter, r *http.Request) error {
+	if err := rt.Guard.CheckOrigin(r); err != nil {
+		return err
+	}
+	if r.Method == http.MethodOptions {
+		w.Header().Set("Access-Control-Allow-Methods", "GET,POST,OPTIONS")
+		w.Header().Set("Access-Control-Allow-Headers", "authorization,content-type,last-event-id,x-file-name,x-part-id,x-trigger-source")
+		w.WriteHeader(http.StatusNoContent)
+		return nil
+	}
+	path := r.URL.EscapedPath()
+	for _, route := range rt.Routes {
+		if route.Method != r.Method || !match(route.Path, path, func(_, _ string) {}) {
+			continue
+		}
+		match(route.Path, path, r.SetPathValue)
+		caller, err := rt.Guard.Admit(r, route.Credential)
+		if err != nil {
+			return err
+		}
+		return route.Handle(w, r, caller)
+	}
+	return httpjson.ErrNotFound
+}
+
+func (rt *Router) fail(w *response, r *http.Request, err *arenaerr.Error) {
+	if httpjson.Status(err.Code) == http.StatusInternalServerError && !w.broken && r.Context().Err() == nil {
+		rt.Logger.Error("a request failed", "method", r.Method, "path", r.URL.Path, "code", err.Code, "error", err)
+	}
+	if w.begun {
+		panic(http.ErrAbortHandler) // so that the client cannot take a part for the whole
+	}
+	// A client that is cut off while it sends sees a reset, and not the reason.
+	if r.Header.Get("Expect") == "" && r.ContentLength <= maxDrainBytes {
+		_, _ = io.CopyN(io.Discard, r.Body, maxDrainBytes)
+	}
+	_ = httpjson.Fail(w, err) // nobody is left to tell
+}
+
+// match reports whether an escaped path fits a pattern, and hands out its values.
+func match(pattern, path string, found func(name, value string)) bool {
+	for {
+		want, patternRest, patternGoesOn := strings.Cut(pattern, "/")
+		got, pathRest, pathGoesOn := strings.Cut(path, "/")
+		name, variable := strings.CutPrefix(strings.TrimSuffix(want, "}"), "{")
+		name, takesRest := strings.CutSuffix(name, "...")
+		if takesRest {
+			got, pathGoesOn = path, false
+		}
+		value, err := url.PathUnescape(got)
+		switch {
+		case err != nil, patternGoesOn != pathGoesOn, variable && value == "", !variable && value != want:
+			return false
+		case variable:
+			found(name, value)
+		}
+		if !patternGoesOn {
+			return true
+		}
+		pattern, path = patternRest, pathRest
+	}
+}

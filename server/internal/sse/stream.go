@@ -1,0 +1,97 @@
+// Package sse writes server-sent events. An idle stream holds a timer, and no
+// goroutine or buffer of its own.
+package sse
+
+import (
+	"io"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/arena/arena/server/internal/jsonout"
+)
+
+const heartbeatInterval = 15 * time.Second
+
+// Stream is an open event stream. It must be closed before its handler returns.
+type Stream struct {
+	mu        sync.Mutex // held across a batch, so that no heartbeat falls inside an event
+	w         http.ResponseWriter
+	heartbeat *time.Timer // nil once closed
+}
+
+// Open sends the headers and the opening comment.
+func Open(w http.ResponseWriter) (*Stream, error) {
+	w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
+	w.Header().Set("Cache-Control", "no-cache, no-transform")
+	w.Header().Set("X-Accel-Buffering", "no")
+	s := &Stream{w: w}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.commentLocked(": connected\n\n"); err != nil {
+		return nil, err
+	}
+	s.heartbeat = time.AfterFunc(heartbeatInterval, s.beat)
+	return s, nil
+}
+
+// beat leaves a failure to net/http, which then ends the request's context.
+func (s *Stream) beat() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.heartbeat != nil && s.commentLocked(": heartbeat\n\n") == nil {
+		s.heartbeat.Reset(heartbeatInterval)
+	}
+}
+
+func (s *Stream) commentLocked(comment string) error {
+	if _, err := io.WriteString(s.w, comment); err != nil {
+		return err
+	}
+	return http.NewResponseController(s.w).Flush()
+}
+
+// Send delivers the events that fill writes, with one flush.
+func (s *Stream) Send(fill func(Batch) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := jsonout.Write(s.w, func(out *jsonout.Writer) error { return fill(Batch{out}) }); err != nil {
+		return err
+	}
+	return http.NewResponseController(s.w).Flush()
+}
+
+// Close stops the heartbeat, and waits for one that is being written.
+func (s *Stream) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.heartbeat.Stop()
+	s.heartbeat = nil
+}
+
+// Batch takes the events of one Send.
+type Batch struct{ out *jsonout.Writer }
+
+// Event writes an event whose data is a JSON value.
+func (b Batch) Event(id int64, data any) {
+	b.begin(id)
+	b.out.Value(data)
+	b.out.Raw("\n\n")
+}
+
+// LongEvent writes an event whose one line of data comes in pieces.
+func (b Batch) LongEvent(id int64, data func(*jsonout.Writer) error) error {
+	b.begin(id)
+	if err := data(b.out); err != nil {
+		return err
+	}
+	b.out.Raw("\n\n")
+	return nil
+}
+
+func (b Batch) begin(id int64) {
+	b.out.Raw("id: ")
+	b.out.Raw(strconv.FormatInt(id, 10))
+	b.out.Raw("\ndata: ")
+}

@@ -1,0 +1,80 @@
+package server
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/server/internal/auth"
+)
+
+const (
+	maxHeaderBytes = 64 << 10
+	headerTimeout  = 15 * time.Second
+	requestTimeout = 10 * time.Minute // with its body: the largest upload at 35 KB/s
+	idleTimeout    = 2 * time.Minute
+
+	turnsPatience   = 10 * time.Second // for running turns to end at shutdown
+	repliesPatience = 2 * time.Second  // for clients to take those ends
+)
+
+// Serve answers the listener's connections until ctx ends or the listener fails.
+// Then it closes the Host, so that every stream gets the end of its turn, and
+// after that the connections. It returns nil after an orderly stop.
+//
+// Without an APIToken it refuses a listener beyond loopback, with the code
+// Configuration, and leaves the Host open. It always closes the listener.
+func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	if address := listener.Addr().String(); s.router.Guard.APIToken == "" && !auth.Loopback(address) {
+		_ = listener.Close() // the refusal is what matters
+		return arenaerr.Configuration.Errorf("other machines could reach %s and run commands: set ARENA_TOKEN, or listen on 127.0.0.1", address)
+	}
+	lasting := context.WithoutCancel(ctx)
+	requests, endRequests := context.WithCancel(lasting)
+	var running sync.WaitGroup
+	web := &http.Server{
+		Handler:           s,
+		MaxHeaderBytes:    maxHeaderBytes,
+		ReadHeaderTimeout: headerTimeout,
+		ReadTimeout:       requestTimeout,
+		IdleTimeout:       idleTimeout,
+		ErrorLog:          slog.NewLogLogger(s.router.Logger.Handler(), slog.LevelError),
+		BaseContext:       func(net.Listener) context.Context { return requests },
+		ConnState: func(_ net.Conn, state http.ConnState) {
+			switch state {
+			case http.StateNew:
+				running.Add(1)
+			case http.StateClosed, http.StateHijacked:
+				running.Done()
+			}
+		},
+	}
+	stopped := make(chan error, 1)
+	running.Go(func() { stopped <- web.Serve(listener) })
+
+	var failure error
+	select {
+	case err := <-stopped:
+		failure = arenaerr.Internal.Errorf("accepting connections on %s: %w", listener.Addr(), err)
+	case <-ctx.Done():
+	}
+	if err := within(lasting, turnsPatience, s.host.Close); err != nil && failure == nil {
+		failure = arenaerr.Timeout.Errorf("some turns had not ended after %s: the next start closes them", turnsPatience)
+	}
+	if within(lasting, repliesPatience, web.Shutdown) != nil {
+		_ = web.Close() // it can only fail on the listener, which is closed
+	}
+	endRequests()
+	running.Wait()
+	return failure
+}
+
+func within(ctx context.Context, limit time.Duration, stop func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	return stop(ctx)
+}

@@ -1,0 +1,5 @@
+/** A stylesheet under src/widgets is bundled as its text; any other goes into the page's stylesheet. */
+declare module "*.css" {
+  const text: string;
+  export default text;
+}

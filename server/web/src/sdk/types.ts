@@ -1,0 +1,210 @@
+// What the server sends and accepts. Times are ISO 8601 text.
+
+export type ArenaObject = Record<string, unknown>;
+
+export interface ArenaLocation {
+  city?: string;
+  region?: string;
+  country?: string;
+}
+
+export interface ArenaClientContext {
+  currentDate: string;
+  timezone: string;
+  location?: ArenaLocation;
+}
+
+export interface ArenaCredentials {
+  sessionId: string;
+  token: string;
+  expiresAt?: string;
+}
+
+export interface ArenaConfigResponse {
+  model: string;
+  protocol: string;
+  scripted: boolean;
+  /** What to set, when there is no usable model. */
+  setup?: string;
+  /** Whether this caller needs an API token to create or list sessions. */
+  tokenRequired: boolean;
+  sandbox: boolean;
+}
+
+export interface ArenaSessionSummary {
+  sessionId: string;
+  title: string;
+  status: "idle" | "running" | "waiting";
+  createdAt: string;
+  updatedAt: string;
+}
+
+export interface ArenaSessionPage {
+  sessions: ArenaSessionSummary[];
+  nextCursor?: string;
+}
+
+export interface ArenaToolCall {
+  id: string;
+  type: "function";
+  function: { name: string; arguments: string };
+}
+
+export type ArenaMessage =
+  | { role: "system"; content: string }
+  | { role: "user"; content: string | Array<{ text: string } | { image: string }> }
+  | {
+      role: "assistant";
+      content: string;
+      reasoning_content: string;
+      tool_calls?: ArenaToolCall[];
+      usage?: ArenaObject & { prompt_tokens?: number; completion_tokens?: number; total_tokens?: number };
+      reasoning_details?: ArenaObject[];
+    }
+  | { role: "tool"; tool_call_id: string; content: string };
+
+export interface ArenaHistory {
+  messages: ArenaMessage[];
+  lastEventId: string;
+  activePrompt: string | null;
+  /** How many of the first messages were imported, and so have no events. */
+  importedMessages?: number;
+}
+
+export interface ArenaAttachment {
+  name: string;
+  path: string;
+  mimeType: string;
+  size: number;
+  url?: string;
+}
+
+export interface ArenaSendResult {
+  accepted: boolean;
+  sessionId: string;
+  messageId: string;
+  attachments: ArenaAttachment[];
+}
+
+export interface ArenaQuestion {
+  id: string;
+  question: string;
+  options: Array<{ id: string; label: string; description?: string }>;
+  allowCustomResponse?: boolean;
+}
+
+export interface ArenaAnswer {
+  questionId: string;
+  optionId?: string;
+  customResponse?: string;
+}
+
+/** Who made a call: the model, a widget, a script, and so on. */
+export interface ArenaOrigin {
+  kind: string;
+  id?: string;
+}
+
+/** A question or an approval that waits for the user. */
+export interface ArenaInputRequest {
+  requestId: string;
+  toolCallId: string;
+  questions: ArenaQuestion[];
+  toolName: string;
+  origin: ArenaOrigin;
+  approval?: { params: unknown; rule: string; reason: string; expiresAt: string };
+}
+
+export type ArenaDecision = "allow" | "deny" | "always";
+
+export interface ArenaTool {
+  name: string;
+  description: string;
+  parameters: ArenaObject;
+  source: string;
+  hints: ArenaObject;
+}
+
+export interface ArenaToolError {
+  code: string;
+  message: string;
+}
+
+export type ArenaContent =
+  | { type: "text"; data: { text: string; format?: "plain" | "markdown" | "html" } }
+  | { type: "widget"; data: { widgetId: string; widgetType: string; props: ArenaObject; state?: ArenaObject } };
+
+export interface ArenaToolResult {
+  success: boolean;
+  data?: unknown;
+  error?: ArenaToolError;
+  structuredContent: { type: "text" | "widget" | "mixed"; content: ArenaContent[] };
+  files?: ArenaObject[];
+  callId: string;
+  /** The id that events and widgets know the call by. */
+  toolCallId: string;
+}
+
+export interface ArenaFileEntry {
+  name: string;
+  path: string;
+  kind: "file" | "directory";
+  size: number;
+  modifiedAt: string;
+}
+
+export interface ArenaFileList {
+  path: string;
+  entries: ArenaFileEntry[];
+  truncated: boolean;
+}
+
+export interface ArenaPreview {
+  url: string;
+  expiresAt: string;
+}
+
+export interface ArenaGrant {
+  tools: Array<{ name: string; arguments?: ArenaObject }>;
+  expiresAt?: string;
+  revoked?: boolean;
+}
+
+/** A mounted widget. It is never changed in place: a part that did not change keeps its identity. */
+export interface ArenaWidget<Props = ArenaObject, State = ArenaObject> {
+  widgetId: string;
+  widgetType: string;
+  revision: number;
+  props: Props;
+  state: State;
+  toolCallId?: string;
+  /** How the widget reads when it is not drawn, in Markdown. */
+  text: string;
+  /** Set on a diff or an output that a tool shows by itself. */
+  automatic?: boolean;
+  grant: ArenaGrant;
+  /** Why the server has suspended the widget, if it has. */
+  suspended?: string;
+  /** What the widget tells the model. */
+  context?: unknown;
+}
+
+export interface ArenaWidgetInspection {
+  widget: ArenaWidget;
+  calls: Array<{
+    time: string;
+    name: string;
+    params: unknown;
+    outcome: string;
+    rule: string;
+    answeredBy?: string;
+    durationMs: number;
+  }>;
+  told: Array<{ time: string; messageId: string; step: number; revision: number; context: unknown }>;
+}
+
+/** One operation of a JSON Patch (RFC 6902). */
+export type ArenaPatchOperation =
+  | { op: "add" | "replace" | "test"; path: string; value: unknown }
+  | { op: "remove"; path: string }
+  | { op: "move" | "copy"; path: string; from: string };
