@@ -12,6 +12,7 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/builtin/internal/shell"
+	"github.com/arena/arena/executor/sandbox"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"
@@ -25,20 +26,25 @@ const (
 )
 
 // Bash returns the bash tool, which runs a command that starts in the workspace.
-// Unlike the file tools, a command can reach whatever this process can.
+// Unless [Options.Sandbox] confines it, a command can reach whatever this process can.
 func Bash(options Options) *executor.Tool {
+	var confined string
+	if options.Sandbox != nil {
+		confined = " Commands run in a sandbox: write only in the workspace and in $TMPDIR, which is emptied after each call."
+	}
 	return newWorkspaceTool(options, registry.Descriptor{
 		Name: "bash",
 		Description: fmt.Sprintf("Run a bash command and get its output and exit code. Each call is a new shell that starts in the workspace, "+
 			"so cd and variables do not carry over. Nothing can be typed in: pass the flags that avoid prompts, editors and pagers. "+
 			"Of stdout and of stderr you get %d characters at most, with the middle cut out; send longer output to a file and search that. "+
 			"To leave a server running, redirect its output to a file and end the command with &. "+
-			"Inside scripts, refer to workspace files by relative paths.", shell.MaxOutputRunes),
+			"Inside scripts, refer to workspace files by relative paths.%s", shell.MaxOutputRunes, confined),
 		Parameters: fmt.Appendf(nil, `{
 			"type": "object",
 			"properties": {
 				"command": {"type": "string", "maxLength": 64000, "description": "The command, which may have several lines."},
 				"cwd": {"type": "string", "minLength": 1, "description": "A folder in the workspace to start in. The default is the workspace itself."},
+				"network": {"type": "boolean", "default": false, "description": "Ask for network access, which a sandboxed command needs to download, or to serve or connect on localhost. The user may have to approve."},
 				"timeout": {"type": "integer", "minimum": 1, "maximum": %d, "default": %d, "description": "Seconds until the command is stopped. Raise it for installs, builds and tests."}
 			},
 			"required": ["command"],
@@ -49,12 +55,18 @@ func Bash(options Options) *executor.Tool {
 			Timeout:     maxCommandSeconds*time.Second + commandStopGrace, // the command's own comes first
 			StopGrace:   commandStopGrace,
 		},
-	}, runBash)
+	}, func(ctx context.Context, w *workspace.Workspace, args bashArgs) (executor.ToolResult, error) {
+		if options.Sandbox.Check(w) != nil {
+			return runBash(ctx, w, nil, args)
+		}
+		return runBash(ctx, w, options.Sandbox, args)
+	})
 }
 
 type bashArgs struct {
 	Command string  `json:"command"`
 	Cwd     string  `json:"cwd"`
+	Network bool    `json:"network"`
 	Timeout float64 `json:"timeout"` // to JSON Schema, 30.0 is an integer too
 }
 
@@ -66,16 +78,20 @@ type bashData struct {
 	DurationMS      int64  `json:"duration_ms"`
 	StderrTruncated bool   `json:"stderr_truncated"`
 	StdoutTruncated bool   `json:"stdout_truncated"`
+	Hint            string `json:"hint,omitempty"`
 }
 
-func runBash(ctx context.Context, w *workspace.Workspace, args bashArgs) (executor.ToolResult, error) {
+func runBash(ctx context.Context, w *workspace.Workspace, box *sandbox.Sandbox, args bashArgs) (executor.ToolResult, error) {
 	dir, err := workingFolder(w, cmp.Or(args.Cwd, "."))
 	if err != nil {
 		return executor.ToolResult{}, err
 	}
 	seconds := cmp.Or(int(args.Timeout), defaultCommandSeconds)
 	before := scanFiles(w.Dir())
-	outcome, err := shell.Run(ctx, shell.Command{Script: args.Command, Workspace: w, Dir: dir, Timeout: time.Duration(seconds) * time.Second})
+	outcome, err := shell.Run(ctx, shell.Command{
+		Script: args.Command, Workspace: w, Dir: dir, Timeout: time.Duration(seconds) * time.Second,
+		Sandbox: box, Network: args.Network,
+	})
 	if err != nil {
 		return executor.ToolResult{}, err
 	}
@@ -97,6 +113,10 @@ func runBash(ctx context.Context, w *workspace.Workspace, args bashArgs) (execut
 	case shell.Cancelled:
 		stopped = arenaerr.From(fmt.Errorf("command was stopped: %w", ctx.Err()), arenaerr.Cancelled)
 		data.Status, data.Stderr = "cancelled", joinLines(data.Stderr, stopped.Message)
+	}
+
+	if box != nil {
+		data.Hint = sandboxHint(data, args.Network)
 	}
 
 	result, err := reply(announcing(scanFiles(w.Dir()).changedSince(before)...), data, widget.Text{Text: data.summary()})
@@ -128,9 +148,9 @@ func (d bashData) summary() string {
 		output = "…" + string(runes[len(runes)-maxRunes:])
 	}
 	if d.ExitCode != nil && (*d.ExitCode != 0 || output == "") {
-		return joinLines(output, fmt.Sprintf("Exit code %d.", *d.ExitCode))
+		output = joinLines(output, fmt.Sprintf("Exit code %d.", *d.ExitCode))
 	}
-	return output
+	return joinLines(output, d.Hint)
 }
 
 func joinLines(first, second string) string {

@@ -12,6 +12,7 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/sandbox"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"
@@ -21,6 +22,9 @@ import (
 type Options struct {
 	// Workspace serves calls whose context carries none. It may be nil.
 	Workspace *workspace.Workspace
+	// Sandbox confines bash in each workspace that passes its Check. In any other,
+	// or if it is nil, a command can reach whatever this process can.
+	Sandbox *sandbox.Sandbox
 	// WidgetTypes are what show_widget offers; none means [WidgetTypes]. Declare
 	// the same types to the runtime, which checks props against them.
 	WidgetTypes []widget.Type

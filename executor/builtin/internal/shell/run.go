@@ -8,6 +8,7 @@ import (
 	"time"
 
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/executor/sandbox"
 	"github.com/arena/arena/executor/workspace"
 )
 
@@ -29,6 +30,8 @@ type Command struct {
 	Workspace *workspace.Workspace
 	Dir       string // the real path of the folder to start in
 	Timeout   time.Duration
+	Sandbox   *sandbox.Sandbox // nil for none
+	Network   bool             // whether the sandbox grants it
 }
 
 // End says why a command is over.
@@ -64,7 +67,11 @@ func Run(ctx context.Context, command Command) (Outcome, error) {
 
 	var stdout, stderr capture
 	var stopped bool // set before Wait returns
-	process := newProcess(limited, command, script)
+	process, release, err := newProcess(limited, command, script)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer func() { _ = release() }()
 	process.Stdout, process.Stderr, process.WaitDelay = &stdout, &stderr, drainTime
 	process.Cancel = func() error {
 		stopped = true
@@ -77,6 +84,9 @@ func Run(ctx context.Context, command Command) (Outcome, error) {
 	}
 	if err := process.Wait(); process.ProcessState == nil {
 		return Outcome{}, arenaerr.Execution.Errorf("lost track of the command: %w", err)
+	}
+	if err := release(); err != nil {
+		return Outcome{}, err
 	}
 
 	outcome := Outcome{Stdout: stdout.output(home), Stderr: stderr.output(home), Duration: time.Since(started)}
@@ -95,12 +105,21 @@ func Run(ctx context.Context, command Command) (Outcome, error) {
 }
 
 // newProcess is the one place that decides what runs a script, and with what.
-func newProcess(ctx context.Context, command Command, script string) *exec.Cmd {
-	process := exec.CommandContext(ctx, "bash", bashArguments(script)...)
+// Once the process has ended, release fails if the sandbox kept it from running.
+func newProcess(ctx context.Context, command Command, script string) (process *exec.Cmd, release func() error, err error) {
+	process = exec.CommandContext(ctx, "bash", bashArguments(script)...)
 	process.Dir = command.Dir
-	process.Env = environment(command.Workspace.Dir(), command.Dir)
 	process.SysProcAttr = detached()
-	return process
+	env := overrides(command.Workspace.Dir(), command.Dir)
+	if command.Sandbox == nil {
+		process.Env = append(inherited(), env...)
+		return process, func() error { return nil }, nil
+	}
+	confinement, err := command.Sandbox.Wrap(process, sandbox.Grant{Workspace: command.Workspace, Network: command.Network, Env: env})
+	if err != nil {
+		return nil, nil, err
+	}
+	return process, confinement.Close, nil
 }
 
 // bashArguments ask for no login shell: /etc/profile would reset PATH and so lose
