@@ -1,0 +1,112 @@
+package policy
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/runtime"
+	"github.com/arena/arena/runtime/policy/internal/script"
+)
+
+// call is a request with what rules need to know of it, each worked out at most once.
+type call struct {
+	runtime.Request
+	ctx       context.Context
+	workspace *workspace.Workspace // may be nil
+
+	params  string
+	values  map[string][]gjson.Result
+	parsed  *script.Line
+	named   []file
+	located bool
+}
+
+func (c *call) argument(name string) []gjson.Result {
+	values, known := c.values[name]
+	if !known {
+		if c.values == nil {
+			c.values, c.params = map[string][]gjson.Result{}, string(c.Params)
+		}
+		values = valuesAt(gjson.Parse(c.params), name)
+		c.values[name] = values
+	}
+	return values
+}
+
+func (c *call) isBuiltin() bool { return c.Tool.Source == builtinSource }
+
+func (c *call) isCommand() bool { return c.Tool.Name == "bash" || len(c.argument("command")) > 0 }
+
+func (c *call) isEdit() bool { return c.Tool.Hints.WritesFile != "" || c.Tool.Hints.Destructive }
+
+func (c *call) wantsNetwork() bool {
+	return slices.ContainsFunc(c.argument("network"), gjson.Result.Bool)
+}
+
+// line returns what the call's command does, which is nothing if it has none.
+func (c *call) line() *script.Line {
+	if c.parsed != nil {
+		return c.parsed
+	}
+	switch values := c.argument("command"); {
+	case len(values) == 0:
+		c.parsed = new(script.Line)
+	case len(values) == 1 && values[0].Type == gjson.String:
+		c.parsed = script.Parse(values[0].Str)
+	default:
+		c.parsed = &script.Line{Steps: []script.Step{{Action: script.Hidden, Source: values[0].Raw}}, Err: errors.New("it is not one text")}
+	}
+	return c.parsed
+}
+
+// files returns the files in the call's path arguments, and whatever in its
+// command may be the name of one.
+func (c *call) files() []file {
+	if c.located {
+		return c.named
+	}
+	c.located = true
+	names := []string{"path", "paths"}
+	if own := c.Tool.Hints.WritesFile; own != "" && own != "path" {
+		names = append(names, own)
+	}
+	for _, name := range names {
+		for _, value := range c.argument(name) {
+			f := locate(c.workspace, value.String())
+			f.written = c.isEdit()
+			c.named = append(c.named, f)
+		}
+	}
+	steps := c.line().Steps
+	for i := range steps {
+		for _, word := range steps[i].Operands() {
+			c.mention(word.Text, steps[i].MayWrite())
+		}
+	}
+	return c.named
+}
+
+// mention adds the files that a word may name: --file=x, @x and HEAD:x all name x.
+func (c *call) mention(word string, written bool) {
+	for name := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune("=@:", r) }) {
+		if name[0] != '-' {
+			f := locate(c.workspace, c.fromCwd(name))
+			f.written, f.mentioned = written, true
+			c.named = append(c.named, f)
+		}
+	}
+}
+
+// fromCwd returns a path in the command as one that starts in the workspace.
+func (c *call) fromCwd(name string) string {
+	if cwd := c.argument("cwd"); len(cwd) > 0 && !path.IsAbs(name) && name != "~" && !strings.HasPrefix(name, "~/") {
+		return cwd[0].String() + "/" + name // not cleaned: .. after a link is not where it seems
+	}
+	return name
+}

@@ -1,0 +1,94 @@
+package policy
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/arena/arena/executor/workspace"
+)
+
+// holdsSecrets reports whether a folded path is that of a .env or key file.
+func holdsSecrets(name string) bool {
+	folder, base := path.Split(name)
+	base = strings.TrimRight(base, "*") // cat .env*
+	extension := path.Ext(base)
+	switch extension {
+	case ".example", ".sample", ".template", ".pub":
+		return false
+	case ".pem", ".key", ".p12", ".pfx", ".ppk", ".jks", ".keystore":
+		return base != ".key" // a filter for jq
+	}
+	switch base {
+	case ".env", ".envrc", ".netrc", ".pgpass", ".pypirc", ".git-credentials":
+		return true
+	}
+	return slices.ContainsFunc([]string{".env.", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"},
+		func(prefix string) bool { return strings.HasPrefix(base, prefix) }) ||
+		strings.Contains("/"+folder, "/.ssh/") || strings.HasSuffix("/"+name, "/.aws/credentials")
+}
+
+// configures reports whether the call may write to a file that Git, an MCP
+// client or Arena takes orders from.
+func configures(f file) bool {
+	return f.written && f.is(func(name string) bool {
+		inGit := false
+		for segment := range strings.SplitSeq(name, "/") {
+			switch strings.TrimRight(segment, ". ") {
+			case ".arena", "mcp.json", ".mcp.json":
+				return true
+			case ".git":
+				inGit = true
+			case "hooks", "config", "config.worktree", "commondir":
+				if inGit {
+					return true
+				}
+			}
+		}
+		// A file named .git points to a repository; commands name the folder all the time.
+		return !f.mentioned && path.Base(name) == ".git"
+	})
+}
+
+// arenaHome is the real, folded path of Arena's home, or empty.
+type arenaHome string
+
+func newHome(dir string) arenaHome {
+	if dir == "" {
+		return ""
+	}
+	if absolute, err := filepath.Abs(dir); err == nil {
+		dir = absolute
+	}
+	return arenaHome(foldPath(realPath(dir)))
+}
+
+func (h arenaHome) liesIn(w *workspace.Workspace) bool {
+	return h != "" && w != nil && within(foldPath(w.Dir()), string(h))
+}
+
+// isTouched reports whether a file tool is given a path in the home, other than
+// in a workspace that is kept there.
+func (h arenaHome) isTouched(c *call) bool {
+	return h != "" && slices.ContainsFunc(c.files(), func(f file) bool {
+		return !f.mentioned && within(string(h), foldCase(f.abs)) && (f.rel == "" || h.liesIn(c.workspace))
+	})
+}
+
+func foldPath(name string) string { return foldCase(filepath.ToSlash(name)) }
+
+func within(dir, name string) bool {
+	return strings.HasPrefix(name+"/", strings.TrimSuffix(dir, "/")+"/")
+}
+
+// realPath follows the links in as much of an absolute path as exists.
+func realPath(name string) string {
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(name); parent != name {
+		return filepath.Join(realPath(parent), filepath.Base(name))
+	}
+	return name
+}
