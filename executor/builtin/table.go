@@ -17,6 +17,7 @@ const (
 	maxTextRows    = 50
 	maxTextColumns = 20
 	maxCellRunes   = 120
+	maxTextBytes   = 8000 // the runtime cuts at 8 KB, which would lose the last line
 )
 
 func tableType() widget.Type {
@@ -66,9 +67,13 @@ func tableText(props json.RawMessage) string {
 		return cmp.Or(cellText(column.Get("label")), cellText(column.Get("key")))
 	})
 	addRow(func(gjson.Result) string { return "---" })
-	for _, row := range rows {
+	for i, row := range rows {
 		values := row.Map()
 		addRow(func(column gjson.Result) string { return cellText(values[column.Get("key").Str]) })
+		if len(strings.Join(lines, "\n")) > maxTextBytes {
+			lines, rows = lines[:len(lines)-1], rows[:i]
+			break
+		}
 	}
 	if len(rows) < len(allRows) || len(columns) < len(allColumns) {
 		lines = append(lines, "", fmt.Sprintf("Showing %d of %d rows and %d of %d columns.", len(rows), len(allRows), len(columns), len(allColumns)))
