@@ -61,7 +61,7 @@ func (d *decoder) field(rule *Rule, entry *ast.MappingValueNode) {
 	case "name":
 		rule.Name = d.text(key, entry.Value)
 	case "effect":
-		rule.Effect = runtime.Effect(strings.ToLower(d.text(key, entry.Value)))
+		rule.Effect = runtime.Effect(strings.ToLower(strings.TrimSpace(d.text(key, entry.Value))))
 	case "reason":
 		rule.Reason = strings.TrimSpace(d.text(key, entry.Value))
 	case "tools":

@@ -84,6 +84,12 @@ func document(name string, data []byte) (ast.Node, error) {
 	if i := strings.IndexFunc(text, func(r rune) bool { return r == 0 || r == utf8.RuneError }); i >= 0 {
 		return nil, refusal(name, 1+strings.Count(text[:i], "\n"), "this is not UTF-8 text; save the file as UTF-8")
 	}
+	if strings.TrimSpace(text) == "" { // as a failed save leaves it, with every deny gone
+		return nil, refusal(name, 1, `the file is empty; to have no rules, write "rules: []"`)
+	}
+	if i := strings.Index(text, ":\u00a0"); i >= 0 {
+		return nil, refusal(name, 1+strings.Count(text[:i], "\n"), "a no-break space follows the colon; retype it")
+	}
 	tokens := lexer.Tokenize(text)
 	if err := checkTokens(name, tokens); err != nil {
 		return nil, err

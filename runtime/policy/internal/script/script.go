@@ -106,12 +106,16 @@ func (r reader) at(node syntax.Node) reader {
 // not know is a step that no pattern allows.
 func (r reader) visit(node syntax.Node) bool {
 	switch node := node.(type) {
-	case nil, *syntax.File, *syntax.Stmt, *syntax.BinaryCmd, *syntax.Subshell, *syntax.Block, *syntax.TimeClause,
+	case nil, *syntax.File, *syntax.Stmt, *syntax.Subshell, *syntax.Block, *syntax.TimeClause,
 		*syntax.IfClause, *syntax.WhileClause, *syntax.CaseClause, *syntax.CaseItem,
 		*syntax.Word, *syntax.Lit, *syntax.SglQuoted, *syntax.DblQuoted, *syntax.Assign:
 	case *syntax.Comment:
-		if strings.HasSuffix(strings.TrimSuffix(node.Text, "\n"), `\`) { // to bash, this joins no lines
+		if !r.isPlainComment(node) {
 			r.at(node).add(Hidden)
+		}
+	case *syntax.BinaryCmd:
+		if _, timed := node.Y.Cmd.(*syntax.TimeClause); timed && node.Op != syntax.AndStmt && node.Op != syntax.OrStmt {
+			r.at(node.Y).add(Other) // after a pipe, time is a program
 		}
 	case *syntax.CallExpr:
 		r.at(node).call(node)
@@ -139,6 +143,13 @@ func (r reader) visit(node syntax.Node) bool {
 		r.add(Other)
 	}
 	return true
+}
+
+// isPlainComment reports whether bash surely agrees on where a comment starts and
+// ends. To it, a # within a word starts none, and a backslash continues none.
+func (r reader) isPlainComment(node *syntax.Comment) bool {
+	before := r.text[:min(int(node.Hash.Offset()), len(r.text))]
+	return (before == "" || strings.TrimRight(before, " \t\n") != before) && !strings.HasSuffix(strings.TrimSuffix(node.Text, "\n"), `\`)
 }
 
 func (r reader) words(nodes []*syntax.Word) []Word {
