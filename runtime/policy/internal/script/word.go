@@ -84,7 +84,7 @@ func (r *wordReader) literal(text string, quoted bool) {
 		} else {
 			r.unquoted(plain)
 		}
-		if escaped && rest != "" && (!quoted || strings.Contains("$`\"\\", rest[:1])) {
+		if escaped && rest != "" && (!quoted || strings.ContainsAny(rest[:1], "$`\"\\")) {
 			r.verbatim(rest[:1])
 			rest = rest[1:]
 		} else if escaped {
