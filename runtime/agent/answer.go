@@ -1,10 +1,10 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	arenaerr "github.com/arena/arena/errors"
@@ -45,7 +45,9 @@ func (h *Host) Pending(ctx context.Context) ([]Request, error) {
 	var requests []Request
 	for _, info := range waiting {
 		now, err := (&Session{host: h, info: info}).Snapshot(ctx)
-		if err != nil && !errors.Is(err, arenaerr.NotFound) {
+		if errors.Is(err, arenaerr.Corrupt) {
+			h.report(ctx, "reading a waiting session", info.ID, err)
+		} else if err != nil && !errors.Is(err, arenaerr.NotFound) {
 			return nil, err
 		}
 		requests = append(requests, now.Pending...)
@@ -65,6 +67,9 @@ type answer struct {
 // answered, for the audit trail. A request that is not pending is a Conflict;
 // after a Validation error it is still open.
 func (s *Session) Answer(ctx context.Context, requestID string, answers []executor.Answer, by string) error {
+	if by = tidy(by); len(by) > maxIDBytes {
+		return arenaerr.Validation.Errorf("the name of who answers is at most %d bytes", maxIDBytes)
+	}
 	var request entry.InputRequested
 	var after int64
 	var refusal error
@@ -75,7 +80,7 @@ func (s *Session) Answer(ctx context.Context, requestID string, answers []execut
 		}
 	})
 	if err != nil || refusal != nil {
-		return errors.Join(err, refusal)
+		return cmp.Or(err, refusal)
 	}
 	return s.send(ctx, letter{Answer: &answer{requestID, answers, by}}, after, func(e entry.Entry) (bool, error) {
 		switch body := e.Body.(type) {
@@ -84,6 +89,8 @@ func (s *Session) Answer(ctx context.Context, requestID string, answers []execut
 				return true, errNotPending
 			}
 			return body.RequestID == requestID, nil
+		case entry.InputWithdrawn:
+			return body.RequestID == requestID, errNotPending
 		case entry.CallEnded:
 			return body.CallID == request.CallID, errNotPending
 		}
@@ -111,9 +118,8 @@ func (l *live) answerLocked(a answer) error {
 	if err := l.appendLocked(c.turn, entry.InputAnswered{RequestID: a.RequestID, CallID: c.ID, Answers: answers, By: a.By}); err != nil {
 		return err
 	}
-	if parked := l.owner.parked[a.RequestID]; parked != nil {
+	if parked := l.owner.parked[c.ID]; parked != nil {
 		close(parked)
-		delete(l.owner.parked, a.RequestID)
 	}
 	return nil
 }
@@ -142,7 +148,7 @@ func (s *state) checkAnswer(requestID string, given []executor.Answer) (*openCal
 }
 
 func choose(question executor.Question, given executor.Answer) (executor.Answer, error) {
-	own := strings.TrimSpace(given.CustomResponse)
+	own := tidy(given.CustomResponse)
 	switch {
 	case given.OptionID != "":
 		if !slices.ContainsFunc(question.Options, func(o executor.Option) bool { return o.ID == given.OptionID }) {

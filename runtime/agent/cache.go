@@ -53,7 +53,7 @@ func (c *cache) put(l *live) {
 		delete(c.sessions, l.id)
 		return
 	}
-	l.size = idleOverhead + l.state.size + l.state.widgets.Size()
+	l.size = idleOverhead + l.state.footprint()
 	l.place, c.size = c.idle.PushBack(l), c.size+l.size
 	for c.size > c.limit {
 		oldest := c.idle.Front().Value.(*live)

@@ -3,6 +3,8 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 
@@ -23,16 +25,20 @@ const maxOutsideCalls = 64
 // it again: that returns its result, or Waiting while it has none.
 func (s *Session) Call(ctx context.Context, call runtime.Call) runtime.ToolResult {
 	call.ID, call.Resumed = cmp.Or(call.ID, "call-"+uuid.NewString()), false
-	if call.Origin.Kind == executor.FromModel || len(call.ID) > 2*maxIDBytes || len(call.Name) > maxIDBytes {
+	call.Origin.Kind = cmp.Or(call.Origin.Kind, executor.FromHost)
+	if call.Origin.Kind == executor.FromModel || len(call.ID) > 2*maxIDBytes || !utf8.ValidString(call.ID) || max(len(call.Name), len(call.Origin.ID)) > maxIDBytes {
 		return executor.Normalize(nil, arenaerr.Validation.Errorf("a call outside a turn needs a short id and name, and an origin other than the model"))
 	}
 	var end int64
 	done := make(chan runtime.ToolResult, 1)
 	err := s.ownSoon(ctx, func(l *live) error {
-		var known bool
-		if end, known = l.state.callEnds[call.ID]; end > 0 {
+		end = l.state.callEnds[call.ID]
+		switch open := l.state.call(call.ID); {
+		case end > 0:
 			return nil
-		} else if known || l.owner.running[call.ID] {
+		case l.owner.announced[call.ID], open != nil && (open.Name != call.Name || open.Origin != call.Origin):
+			return errIDTaken(call.ID)
+		case open != nil, l.owner.running[call.ID]:
 			return errWaiting
 		}
 		if err := l.equipLocked(s); err != nil {
@@ -41,7 +47,7 @@ func (s *Session) Call(ctx context.Context, call runtime.Call) runtime.ToolResul
 		if l.outsideCallsLocked() >= maxOutsideCalls {
 			return arenaerr.RateLimited.Errorf("the session already has %d calls running or waiting", maxOutsideCalls)
 		}
-		running, cancel := context.WithCancel(l.owner.context(""))
+		running, cancel := context.WithCancel(l.contextLocked(""))
 		unlink := context.AfterFunc(ctx, cancel)
 		l.runCallLocked(running, call, func(result runtime.ToolResult) {
 			unlink()
@@ -57,6 +63,10 @@ func (s *Session) Call(ctx context.Context, call runtime.Call) runtime.ToolResul
 		return s.storedResult(ctx, call, end)
 	}
 	return <-done
+}
+
+func errIDTaken(id string) error {
+	return arenaerr.Conflict.Errorf("the id %q belongs to another call", id)
 }
 
 func (l *live) outsideCallsLocked() int {
@@ -76,6 +86,9 @@ func (l *live) runCallLocked(ctx context.Context, call runtime.Call, report func
 		result := o.tools.ExecuteCall(ctx, call)
 		return func() {
 			delete(o.running, call.ID)
+			if errors.Is(result.Err(), errWaiting) { // the journal's comes wrapped as a failure
+				result = executor.Normalize(nil, errWaiting)
+			}
 			if report != nil {
 				report(result)
 			}
@@ -89,8 +102,8 @@ func (s *Session) storedResult(ctx context.Context, call runtime.Call, end int64
 		return executor.Normalize(nil, err)
 	}
 	ended, ok := e.Body.(entry.CallEnded)
-	if !ok || ended.Name != call.Name || ended.Origin.ID != call.Origin.ID || ended.Origin.Kind != cmp.Or(call.Origin.Kind, executor.FromHost) {
-		return executor.Normalize(nil, arenaerr.Conflict.Errorf("the id %q belongs to another call", call.ID))
+	if !ok || ended.Name != call.Name || ended.Origin != call.Origin {
+		return executor.Normalize(nil, errIDTaken(call.ID))
 	}
 	return executor.Normalize(ended.Result, nil)
 }

@@ -9,7 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
+	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -23,7 +23,10 @@ import (
 // settingsKey is the attribute under which a session's settings are stored.
 const settingsKey = "agent"
 
-var validID = regexp.MustCompile(`^[A-Za-z0-9-]{1,128}$`)
+func validID(id string) bool {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-"
+	return id != "" && len(id) <= 128 && strings.Trim(id, alphabet) == ""
+}
 
 // Setup says where and how a session works.
 type Setup struct {
@@ -69,8 +72,13 @@ type SessionOptions struct {
 // Create makes a session. An id that is taken is a Conflict.
 func (h *Host) Create(ctx context.Context, options SessionOptions) (session *Session, err error) {
 	id := cmp.Or(options.ID, uuid.NewString())
-	if !validID.MatchString(id) {
+	if !validID(id) {
 		return nil, arenaerr.Validation.Errorf("a session id is 1 to 128 letters, digits and hyphens, not %.200q", id)
+	}
+	if options.ID != "" { // the npm server's sessions are in no catalog until they are opened
+		if _, err := h.Open(ctx, id); err == nil || errors.Is(err, arenaerr.Corrupt) {
+			return nil, arenaerr.Conflict.Errorf("session %s exists already", id)
+		}
 	}
 	if options.Setup.Workspace != "" {
 		if options.Setup.Workspace, err = filepath.Abs(options.Setup.Workspace); err != nil {
@@ -91,18 +99,28 @@ func (h *Host) Create(ctx context.Context, options SessionOptions) (session *Ses
 	if session, err = h.add(ctx, info, settings{options.Setup, options.Locale}); err != nil || len(options.History) == 0 {
 		return session, err
 	}
-	return session, session.own(ctx, func(l *live) error { return l.importLocked(ctx, options.History, false) })
+	if err = session.own(ctx, func(l *live) error { return l.importLocked(ctx, options.History, false) }); err != nil {
+		_ = session.Delete(context.WithoutCancel(ctx)) // err says what went wrong
+		return nil, err
+	}
+	return session, nil
 }
 
 func (h *Host) add(ctx context.Context, info store.Session, s settings) (*Session, error) {
-	attributes := map[string]json.RawMessage{}
-	maps.Copy(attributes, info.Attributes)
-	attributes[settingsKey], _ = json.Marshal(s) // strings and booleans
-	info.Attributes, info.Updated, info.Status = attributes, info.Created, store.Idle
+	encoded, _ := json.Marshal(s) // strings and booleans
+	info.Attributes, info.Updated, info.Status = withSettings(info.Attributes, encoded), info.Created, store.Idle
 	if err := h.store.Create(ctx, info, nil); err != nil {
 		return nil, err
 	}
 	return &Session{host: h, info: info, settings: s}, nil
+}
+
+// withSettings returns a copy of a caller's attributes that has the agent's own.
+func withSettings(attributes map[string]json.RawMessage, encoded json.RawMessage) map[string]json.RawMessage {
+	all := map[string]json.RawMessage{}
+	maps.Copy(all, attributes)
+	all[settingsKey] = encoded
+	return all
 }
 
 func (h *Host) sessionDir(id string) string { return filepath.Join(h.options.SessionsDir, id) }
@@ -129,7 +147,7 @@ func (h *Host) copyWorkspace(ctx context.Context, id string, options SessionOpti
 
 // Open returns a handle on a stored session, or NotFound. It reads no history.
 func (h *Host) Open(ctx context.Context, id string) (*Session, error) {
-	if !validID.MatchString(id) {
+	if !validID(id) {
 		return nil, arenaerr.NotFound.Errorf("there is no session %.200q", id)
 	}
 	info, err := h.store.Session(ctx, id)

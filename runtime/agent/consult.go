@@ -87,37 +87,80 @@ func (j journal) ask(ctx context.Context, c runtime.Consultation, questions []ex
 // consult returns once need, which looks at the log's record of the call, has
 // no request to make. A resumable call does not stay for the answer.
 func (j journal) consult(ctx context.Context, c runtime.Consultation, need func(*openCall) *entry.InputRequested) error {
-	for {
-		var request *entry.InputRequested
-		answered := make(chan struct{})
-		err := j.writeFor(c.CallID, func(call *openCall) error {
-			if call.request != nil {
-				return arenaerr.Busy.Errorf("a call can have one question open at a time")
-			}
-			if request = need(call); request == nil {
-				return nil
-			}
-			request.CallID, request.Name, request.Origin, request.Durable = call.ID, call.Name, call.Origin, c.Resumable
-			if !c.Resumable {
-				j.owner.parked[request.RequestID] = answered
-			}
-			if request.Approval != nil {
-				j.host.upkeep.visit(j.id, request.Approval.Expires)
-			}
-			return j.appendLocked(call.turn, *request)
-		})
+	var answered chan struct{}
+	err := j.writeFor(c.CallID, func(call *openCall) error {
 		switch {
-		case err != nil || request == nil:
-			return err
-		case c.Resumable:
+		case call.request != nil && call.request.Durable:
 			return errWaiting
+		case j.owner.parked[call.ID] != nil:
+			return arenaerr.Busy.Errorf("a call can have one question open at a time")
 		}
-		select {
-		case <-answered:
-		case <-ctx.Done():
-			return ctx.Err()
+		request := need(call)
+		if request == nil {
+			return nil
+		}
+		request.CallID, request.Name, request.Origin, request.Durable = call.ID, call.Name, call.Origin, c.Resumable
+		if answered = make(chan struct{}); !c.Resumable {
+			j.owner.parked[call.ID] = answered
+		}
+		if request.Approval != nil {
+			j.host.upkeep.visit(j.id, request.Approval.Expires)
+		}
+		return j.appendLocked(call.turn, *request)
+	})
+	switch {
+	case err != nil || answered == nil:
+		return err
+	case c.Resumable:
+		return errWaiting
+	}
+	select {
+	case <-answered:
+	case <-ctx.Done():
+	}
+	return j.unpark(ctx, c.CallID, need)
+}
+
+// unpark hands a call its answer, or withdraws the request if there is none.
+func (j journal) unpark(ctx context.Context, callID string, need func(*openCall) *entry.InputRequested) error {
+	withdrawn := false
+	err := j.write(func() error {
+		delete(j.owner.parked, callID)
+		call := j.state.call(callID)
+		if call == nil {
+			return errCallOver
+		}
+		if withdrawn = call.request != nil; withdrawn {
+			if err := j.appendLocked(call.turn, entry.InputWithdrawn{RequestID: call.request.RequestID, CallID: callID}); err != nil {
+				return err
+			}
+		}
+		need(call)
+		return nil
+	})
+	if err == nil && withdrawn {
+		return arenaerr.From(ctx.Err(), arenaerr.Cancelled)
+	}
+	return err
+}
+
+// keepingRefusals is a policy under which a person's no stands, even if a rule
+// that allows the call has been added while it waited.
+type keepingRefusals struct{ runtime.Policy }
+
+func (p keepingRefusals) Decide(ctx context.Context, request runtime.Request) runtime.Decision {
+	decision := p.Policy.Decide(ctx, request)
+	if j, ok := ctx.Value(journalKey{}).(journal); ok && decision.Effect == runtime.Allow {
+		j.mu.Lock()
+		defer j.mu.Unlock()
+		if j.live.owner != j.owner {
+			return decision // the journal will refuse to start it
+		}
+		if c := j.state.call(request.CallID); c != nil && c.approval != nil && !c.approved {
+			return c.approval.Decision
 		}
 	}
+	return decision
 }
 
 // expireLocked denies the approvals whose time is up.
@@ -135,11 +178,11 @@ func (l *live) expireLocked() error {
 // resumeLocked makes again the calls that were set aside and now have their answer.
 func (l *live) resumeLocked() {
 	o := l.owner
-	if l.host.options.Guest && o.tools == nil || l.host.ctx.Err() != nil {
+	if l.host.options.Guest || l.host.ctx.Err() != nil || o.ctx.Err() != nil {
 		return
 	}
 	for _, c := range slices.Clone(l.state.calls) {
-		if !c.ready() || o.running[c.ID] || c.Origin == byModel && o.stopTurn != nil {
+		if !c.ready() || o.running[c.ID] || c.Origin == byModel && (o.driver != nil || l.state.turn == nil) {
 			continue
 		}
 		err := l.equipLocked(o.session)
@@ -151,7 +194,7 @@ func (l *live) resumeLocked() {
 		case c.Origin == byModel:
 			l.driveLocked()
 		default:
-			l.runCallLocked(o.context(""), c.Call, nil)
+			l.runCallLocked(l.contextLocked(""), c.Call, nil)
 		}
 	}
 }

@@ -43,8 +43,8 @@ func (l *live) cancelLocked(turn string) error {
 	switch {
 	case l.state.turn == nil || l.state.turn.id != turn:
 		return nil
-	case l.owner.stopTurn != nil:
-		l.owner.stopTurn(errCancelled)
+	case l.owner.driver != nil:
+		l.owner.driver.stop(errCancelled)
 		return nil
 	}
 	return l.endTurnLocked(errCancelled)
@@ -70,8 +70,7 @@ func (l *live) endTurnLocked(failure *arenaerr.Error) error {
 	if t.stepStart > 0 {
 		delivered, err := l.deliveredLocked(t.stepStart)
 		if err != nil {
-			l.owner.failure = err
-			return err
+			return l.owner.fail(err)
 		}
 		if err := l.appendLocked(t.id, entry.StepEnded{Step: t.step, Message: delivered, Partial: true}); err != nil {
 			return err

@@ -46,7 +46,7 @@ func messageOf(body entry.Body) (model.Message, bool) {
 }
 
 func (s *state) remember(seq int64, message model.Message) {
-	size := len(message.Content) + len(message.Reasoning) + len(message.ReasoningDetails)
+	size := len(message.Content) + len(message.Reasoning) + len(message.ReasoningDetails) + len(message.Usage)
 	for _, part := range message.Parts {
 		size += len(part.Text) + len(part.Image)
 	}

@@ -26,7 +26,8 @@ const (
 type Options struct {
 	Model model.Model
 	// Runtime configures each session's pipeline. Its Journal, Approver and Asker
-	// are not used: the session's log takes their place.
+	// are not used: the session's log takes their place. Its WidgetRuntime draws
+	// for all sessions, and tells them apart with SessionID.
 	Runtime runtime.Options
 	// Store keeps the sessions; nil is memory. It serves this Host alone, and the
 	// caller closes it after the Host.
@@ -40,7 +41,7 @@ type Options struct {
 	MaxSteps             int           // of one turn; zero is 200
 	MaxIdenticalFailures int           // of one call, with no success between; zero is 5
 	ApprovalTTL          time.Duration // how long an approval can be given and used; zero is 24 hours
-	Retention            time.Duration // idle sessions older than this are deleted; zero keeps them
+	Retention            time.Duration // sessions unused for this long are deleted; zero keeps them
 	CacheBytes           int           // of idle sessions' history in memory; zero is 32 MiB
 
 	// Secrets are values, such as keys, to keep out of the audit trail.
@@ -79,6 +80,9 @@ func NewHost(ctx context.Context, options Options) (*Host, error) {
 	if min(options.MaxSteps, options.MaxIdenticalFailures, options.CacheBytes) < 0 || min(options.ApprovalTTL, options.Retention) < 0 {
 		return nil, arenaerr.Configuration.Errorf("the limits in agent.Options must not be negative")
 	}
+	if options.Runtime.Policy != nil {
+		options.Runtime.Policy = keepingRefusals{options.Runtime.Policy}
+	}
 	base, err := runtime.New(options.Runtime)
 	if err != nil {
 		return nil, err
@@ -107,6 +111,9 @@ func NewHost(ctx context.Context, options Options) (*Host, error) {
 	}
 	h.start(h.watch)
 	h.start(h.keepUp)
+	if !options.Guest && options.Retention > 0 {
+		h.start(h.retain)
+	}
 	return h, nil
 }
 

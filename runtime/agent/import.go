@@ -16,7 +16,7 @@ func (l *live) importLocked(ctx context.Context, messages []model.Message, stopp
 	}
 	messages = paired(messages)
 	if messages[0].Role != model.System {
-		messages = slices.Insert(messages, 0, l.owner.systemMessage())
+		messages = slices.Insert(messages, 0, l.owner.session.systemMessage())
 	}
 	bodies := make([]entry.Body, len(messages))
 	for i, message := range messages {

@@ -1,12 +1,14 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"time"
 
 	"github.com/arena/arena/runtime/entry"
+	"github.com/arena/arena/runtime/internal/sessionlog"
 )
 
 // ownerCheckInterval is how often a sender looks whether the owner has gone.
@@ -31,29 +33,40 @@ func (l *live) obeyLocked(request letter) error {
 func (s *Session) send(ctx context.Context, request letter, after int64, settles func(entry.Entry) (bool, error)) error {
 	follower := s.host.log.Follow(s.ID(), after)
 	defer follower.Close()
-	err := s.own(ctx, func(l *live) error { return l.obeyLocked(request) })
+	obey := func(l *live) error { return l.obeyLocked(request) }
+	err := s.own(ctx, obey)
 	if errors.Is(err, errOwnedElsewhere) {
 		encoded, _ := json.Marshal(request) // only strings
 		err = s.host.store.Post(ctx, s.ID(), encoded)
 	}
 	for err == nil {
-		wait, cancel := context.WithTimeout(ctx, ownerCheckInterval)
-		var entries []entry.Entry
-		entries, err = follower.Next(wait)
-		if err != nil && wait.Err() != nil && ctx.Err() == nil {
-			// If the owner has gone, the letter is ours to read.
-			if err = s.own(ctx, doNothing); errors.Is(err, errOwnedElsewhere) {
-				err = nil
-			}
+		if settled, verdict := awaitVerdict(ctx, follower, settles); settled {
+			return verdict
 		}
-		cancel()
-		for _, e := range entries {
-			if settled, verdict := settles(e); settled {
-				return verdict
-			}
+		// The owner may have gone, or be this process by now. If the letter has been
+		// read meanwhile, the log says so.
+		if err = s.own(ctx, obey); errors.Is(err, errOwnedElsewhere) || errors.Is(err, errNotPending) || errors.Is(err, errNothingPending) {
+			err = nil
 		}
 	}
 	return err
+}
+
+// awaitVerdict follows the log for one interval.
+func awaitVerdict(ctx context.Context, follower *sessionlog.Follower, settles func(entry.Entry) (bool, error)) (settled bool, verdict error) {
+	interval, cancel := context.WithTimeout(ctx, ownerCheckInterval)
+	defer cancel()
+	for {
+		entries, err := follower.Next(interval)
+		if err != nil {
+			return interval.Err() == nil || ctx.Err() != nil, err
+		}
+		for _, e := range entries {
+			if settled, verdict = settles(e); settled {
+				return true, verdict
+			}
+		}
+	}
 }
 
 // doNothing leaves it at what every owner does: recover, expire and resume.
@@ -67,5 +80,8 @@ func (l *live) readInboxLocked(ctx context.Context) error {
 			_ = l.obeyLocked(request) // its sender reads the outcome in the log
 		}
 	}
-	return errors.Join(err, l.owner.failure)
+	if err != nil {
+		l.host.upkeep.visit(l.id, time.Now())
+	}
+	return cmp.Or(err, l.owner.failure)
 }

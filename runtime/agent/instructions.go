@@ -43,19 +43,19 @@ func spokenText(message model.Message) string {
 }
 
 // systemMessage is built once, for the first turn, and is then part of the history.
-func (o *owner) systemMessage() model.Message {
+func (s *Session) systemMessage() model.Message {
 	var text strings.Builder
-	text.WriteString(cmp.Or(o.session.host.options.Instructions, generalInstructions))
-	if ws := o.workspace; ws != nil {
+	text.WriteString(cmp.Or(s.host.options.Instructions, generalInstructions))
+	if ws, err := s.Workspace(); err == nil {
 		fmt.Fprintf(&text, "\n\nYour workspace is %s. Relative paths start there, and files outside it are out of reach.", ws.Home())
 		if repository := ws.SoleRepository(); repository != "" {
 			fmt.Fprintf(&text, " The project is the Git repository %s: work there, and follow its conventions.", path.Join(ws.Home(), repository))
 		}
 	}
-	if o.session.settings.Setup.Unattended {
+	if s.settings.Setup.Unattended {
 		text.WriteString("\n\nNobody is there to answer questions. Make reasonable choices, and mention them.")
 	}
-	locale := o.session.settings.Locale
+	locale := s.settings.Locale
 	fmt.Fprintf(&text, "\n\nToday is %s.", cmp.Or(locale.Date, time.Now().Format(time.DateOnly)))
 	if locale.Timezone != "" {
 		fmt.Fprintf(&text, " The user's time zone is %s.", locale.Timezone)

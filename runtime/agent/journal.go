@@ -71,6 +71,9 @@ func (j journal) invokeLocked(turn string, e runtime.ToolInvoked) error {
 	if turn != "" && (j.state.turn == nil || j.state.turn.id != turn) {
 		return errCallOver
 	}
+	if e.Origin == byModel && j.owner.driver.stopping() {
+		return errCallOver // the turn's end gives it its result, unless the turn goes on waiting
+	}
 	invoked := entry.CallInvoked{CallID: e.CallID, Name: e.Name, Origin: e.Origin}
 	if e.Origin != byModel {
 		invoked.Params = e.Params
@@ -85,11 +88,15 @@ func (j journal) finish(ctx context.Context, e runtime.ToolFinished) error {
 	for i, image := range e.Result.Images {
 		var err error
 		if images[i], err = j.owner.session.storeImage(ctx, image.MediaType, image.Data); err != nil {
-			return err
+			return j.write(func() error { return j.owner.fail(err) })
 		}
 	}
+	cut := errors.Is(e.Result.Err(), arenaerr.Cancelled)
 	return j.writeFor(e.CallID, func(c *openCall) error {
-		return j.endCallLocked(c, e, images, errors.Is(e.Result.Err(), arenaerr.Cancelled))
+		if cut && c.aside && (c.Origin != byModel || j.owner.driver.stopping()) {
+			return errWaiting // it was stopped on its way into or out of a wait, and so is still in it
+		}
+		return j.endCallLocked(c, e, images, cut)
 	})
 }
 

@@ -20,9 +20,10 @@ type live struct {
 	mu sync.Mutex
 	// state may be ahead of the store by what writer has yet to commit, so nothing
 	// read from it may be shown before writer has synced.
-	state  *state
-	writer *sessionlog.Writer // the latest; it outlives the ownership until it has synced
-	owner  *owner             // nil unless this process holds the lease
+	state   *state
+	created int64              // when the session that state describes was made, in Unix milliseconds
+	writer  *sessionlog.Writer // the latest; it outlives the ownership until it has synced
+	owner   *owner             // nil unless this process holds the lease
 }
 
 // view calls read with the session's state, and returns once that is committed.
@@ -30,7 +31,7 @@ func (s *Session) view(ctx context.Context, read func(*state)) error {
 	l := s.host.cache.get(s.host, s.ID())
 	defer s.host.cache.put(l)
 	l.mu.Lock()
-	err := l.refreshLocked(ctx)
+	err := l.refreshLocked(ctx, s)
 	unread := err == nil && s.awaitsNPMHistory(l.state)
 	if err == nil && !unread {
 		read(l.state)
@@ -47,11 +48,11 @@ func (s *Session) view(ctx context.Context, read func(*state)) error {
 }
 
 // refreshLocked brings the state up to date with what other processes wrote.
-func (l *live) refreshLocked(ctx context.Context) error {
+func (l *live) refreshLocked(ctx context.Context, s *Session) error {
 	if l.owner != nil {
 		return l.owner.failure
 	}
-	l.retireWriterLocked()
+	l.dropStaleLocked(s)
 	if l.state == nil {
 		l.state = newState()
 	}
@@ -67,12 +68,14 @@ func (l *live) refreshLocked(ctx context.Context) error {
 	return nil
 }
 
-// retireWriterLocked waits for the last ownership's final commit.
-func (l *live) retireWriterLocked() {
-	if l.writer != nil && l.writer.Sync() != nil {
-		l.state = nil // it holds entries that the store lacks
+// dropStaleLocked waits for the last ownership's final commit. It forgets a state
+// that has entries which the store lacks, or is that of a deleted namesake.
+func (l *live) dropStaleLocked(s *Session) {
+	created := s.info.Created.UnixMilli()
+	if l.writer != nil && l.writer.Sync() != nil || l.created != created {
+		l.state = nil
 	}
-	l.writer = nil
+	l.writer, l.created = nil, created
 }
 
 // appendLocked adds entries to the log and the state, for one commit. After a
@@ -84,8 +87,7 @@ func (l *live) appendLocked(turn string, bodies ...entry.Body) error {
 	}
 	entries, err := l.writer.Append(context.WithoutCancel(l.host.ctx), turn, bodies...)
 	if err != nil {
-		o.failure = arenaerr.From(err, arenaerr.Storage)
-		return o.failure
+		return o.fail(err)
 	}
 	for _, e := range entries {
 		l.state.apply(e)
@@ -107,22 +109,13 @@ func (l *live) describeLocked() {
 // The caller must hold the ownership.
 func (l *live) commit(write func() error) error {
 	l.mu.Lock()
-	err, writer := write(), l.writer
+	err, o, writer := write(), l.owner, l.writer
 	l.mu.Unlock()
 	if err != nil {
 		return err
 	}
-	return writer.Sync()
-}
-
-func (l *live) deleteLocked(ctx context.Context) error {
-	if err := l.writer.Sync(); err != nil {
-		return err
+	if err = writer.Sync(); err != nil {
+		o.stop(err)
 	}
-	if err := l.host.store.Delete(ctx, l.writer.Lease()); err != nil {
-		return err
-	}
-	l.state, l.writer, l.owner = nil, nil, nil
-	l.host.log.Changed(l.id)
-	return nil
+	return err
 }

@@ -27,14 +27,18 @@ type owner struct {
 	holds   int
 	failure error // why the log can take no more
 
+	ctx  context.Context // of its turns and calls
+	stop context.CancelCauseFunc
+
 	status store.Status // as the catalog has it; empty is not known
 	title  string       // to offer with the next commit
 
 	tools     *runtime.Runtime
 	workspace *workspace.Workspace
-	stopTurn  context.CancelCauseFunc  // nil unless a goroutine drives the turn
+	driver    *driver                  // nil unless a goroutine drives the turn
+	announced map[string]bool          // the ids of the calls in the reply that is arriving
 	running   map[string]bool          // calls outside the turn that a goroutine runs
-	parked    map[string]chan struct{} // by request; closed at the answer
+	parked    map[string]chan struct{} // by call; closed at the answer
 }
 
 // own calls act as the session's owner, under its lock, and returns once what
@@ -70,13 +74,13 @@ func (s *Session) ownSoon(ctx context.Context, act func(*live) error) error {
 		select {
 		case <-time.After(claimInterval):
 		case <-ctx.Done():
-			return ctx.Err()
+			return arenaerr.From(ctx.Err(), arenaerr.Cancelled)
 		}
 	}
 }
 
 func (l *live) claimLocked(ctx context.Context, s *Session) (err error) {
-	l.retireWriterLocked()
+	l.dropStaleLocked(s)
 	writer, err := l.host.log.Claim(ctx, l.id)
 	if errors.Is(err, arenaerr.Busy) {
 		return errOwnedElsewhere
@@ -84,14 +88,30 @@ func (l *live) claimLocked(ctx context.Context, s *Session) (err error) {
 		return err
 	}
 	if l.state == nil || l.state.seq != writer.Lease().Head {
-		if err := l.refreshLocked(ctx); err != nil {
-			writer.Release()
-			l.writer = writer
-			return cmp.Or(writer.Sync(), err)
+		// The lease may be all that marks an open turn, so it is kept until the log
+		// has been read, unless it never can be.
+		if err := l.refreshLocked(context.WithoutCancel(ctx), s); err != nil {
+			if errors.Is(err, arenaerr.Corrupt) {
+				writer.Release()
+			}
+			if writer.Sync() != nil || !errors.Is(err, arenaerr.Corrupt) {
+				l.host.upkeep.mend(l.id)
+			}
+			return err
 		}
 	}
 	l.writer, l.owner = writer, &owner{session: s}
+	l.owner.ctx, l.owner.stop = context.WithCancelCause(l.host.ctx)
 	return nil
+}
+
+// fail stops all that the owner runs, since none of it could be recorded.
+func (o *owner) fail(err error) error {
+	if o.failure == nil {
+		o.failure = arenaerr.From(err, arenaerr.Storage)
+		o.stop(o.failure)
+	}
+	return o.failure
 }
 
 // prepareLocked puts the session in order before anything else is done to it.
@@ -124,8 +144,9 @@ func (l *live) leaveAndUnlock() error {
 		l.mu.Unlock()
 		return nil
 	}
-	if o.failure == nil {
-		l.resumeLocked()
+	l.resumeLocked()
+	if o.holds == 1 && o.failure == nil {
+		_ = l.recoverLocked() // a tool that was given up on may have left calls open
 		l.describeLocked()
 	}
 	failure := o.failure
@@ -133,10 +154,12 @@ func (l *live) leaveAndUnlock() error {
 		if failure == nil { // else the lease stays, and marks the session for whoever finds us dead
 			writer.Release()
 		}
+		o.stop(nil)
 		l.owner = nil
 	}
 	l.mu.Unlock()
 	if failure = cmp.Or(writer.Sync(), failure); failure != nil {
+		o.stop(failure)
 		l.host.logger.Error("a session's log could not be written", "session", l.id, "error", failure)
 		l.host.upkeep.mend(l.id)
 	}
@@ -175,7 +198,7 @@ func (l *live) equipLocked(s *Session) (err error) {
 	own := runtime.ForkOptions{
 		Scope:   runtime.Scope{Session: l.id, User: s.info.User, Profile: s.settings.Setup.Profile},
 		Journal: journal{l, o},
-		Widgets: l.state.widgets.Clone(),
+		Widgets: l.state.widgets.Clone(), WidgetRuntime: l.host.options.Runtime.WidgetRuntime,
 	}
 	if !s.settings.Setup.Unattended {
 		own.Approver, own.Asker = journal{l, o}.approve, journal{l, o}.ask
@@ -188,20 +211,23 @@ func (l *live) equipLocked(s *Session) (err error) {
 }
 
 type (
-	sessionKey struct{}
+	journalKey struct{}
 	turnKey    struct{}
 )
 
 // SessionID returns the id of the session that a tool or a widget runtime is
 // called for, or "".
 func SessionID(ctx context.Context) string {
-	id, _ := ctx.Value(sessionKey{}).(string)
-	return id
+	if j, ok := ctx.Value(journalKey{}).(journal); ok {
+		return j.id
+	}
+	return ""
 }
 
-// context returns the context for work on behalf of a turn, or of none.
-func (o *owner) context(turn string) context.Context {
-	ctx := context.WithValue(context.WithValue(o.session.host.ctx, sessionKey{}, o.session.ID()), turnKey{}, turn)
+// contextLocked returns the context for work on behalf of a turn, or of none.
+func (l *live) contextLocked(turn string) context.Context {
+	o := l.owner
+	ctx := context.WithValue(context.WithValue(o.ctx, journalKey{}, journal{l, o}), turnKey{}, turn)
 	if o.workspace != nil {
 		ctx = workspace.NewContext(ctx, o.workspace)
 	}

@@ -8,6 +8,7 @@ import (
 	"path"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/google/uuid"
 
@@ -47,7 +48,7 @@ type Receipt struct {
 // Submit starts a turn, which goes on whatever becomes of ctx. While another
 // turn is running or waiting, it fails with Busy.
 func (s *Session) Submit(ctx context.Context, prompt Prompt) (Receipt, error) {
-	prompt.ID, prompt.Text = cmp.Or(prompt.ID, uuid.NewString()), strings.TrimSpace(prompt.Text)
+	prompt.ID, prompt.Text = cmp.Or(prompt.ID, uuid.NewString()), tidy(prompt.Text)
 	receipt := Receipt{Turn: prompt.ID}
 	// admit returns nil, with receipt.Start set, for a message that is known.
 	admit := func(st *state) (err error) {
@@ -109,8 +110,8 @@ func (s *Session) Run(ctx context.Context, prompt Prompt) (text string, err erro
 // check holds a prompt to the limits, and returns its attachments.
 func (s *Session) check(prompt Prompt) (attachments []workspace.Attachment, err error) {
 	switch {
-	case len(prompt.ID) > maxIDBytes || strings.ContainsFunc(prompt.ID, unicode.IsControl):
-		return nil, arenaerr.Validation.Errorf("a message id is at most %d bytes, without control characters", maxIDBytes)
+	case len(prompt.ID) > maxIDBytes || !utf8.ValidString(prompt.ID) || strings.ContainsFunc(prompt.ID, unicode.IsControl):
+		return nil, arenaerr.Validation.Errorf("a message id is at most %d bytes of UTF-8, without control characters", maxIDBytes)
 	case len(prompt.Text) > maxPromptBytes:
 		return nil, arenaerr.Limit.Errorf("a message holds at most %d MB of text: attach it as a file", maxPromptBytes>>20)
 	case len(prompt.Attachments) > maxAttachments:
@@ -148,7 +149,7 @@ func (l *live) startTurnLocked(ctx context.Context, s *Session, prompt Prompt, a
 	}
 	var bodies []entry.Body
 	if len(l.state.history) == 0 {
-		bodies = append(bodies, entry.MessageAdded{Message: l.owner.systemMessage()})
+		bodies = append(bodies, entry.MessageAdded{Message: s.systemMessage()})
 	}
 	if len(l.state.turnStarts) == 0 {
 		if l.owner.title = titleOf(prompt.Text); prompt.Text == "" {
@@ -210,6 +211,9 @@ func (o *owner) storeIfImage(ctx context.Context, name string) (string, error) {
 	}
 	return o.session.storeImage(ctx, mediaType, data)
 }
+
+// tidy returns a person's words as the log will give them back.
+func tidy(text string) string { return strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")) }
 
 // titleOf returns the start of text, on one line.
 func titleOf(text string) string {

@@ -56,45 +56,12 @@ func (s *Session) hasWorkspace() bool {
 // Update changes the session's title, user or attributes, with no other update
 // in between.
 func (s *Session) Update(ctx context.Context, change func(*store.Session) error) error {
-	return s.host.store.Update(ctx, s.ID(), change)
-}
-
-// Delete cancels what the session is doing and removes it, with its own
-// workspace. Its audit entries stay.
-func (s *Session) Delete(ctx context.Context) error {
-	s = s.withoutNPMHistory()
-	if _, err := s.Cancel(ctx); err != nil {
+	return s.host.store.Update(ctx, s.ID(), func(info *store.Session) error {
+		own := info.Attributes[settingsKey]
+		err := change(info)
+		info.Attributes = withSettings(info.Attributes, own)
 		return err
-	}
-	return s.ownSoon(ctx, func(l *live) error {
-		if l.owner.holds > 1 {
-			return arenaerr.Busy.Errorf("the session is running a call: delete it when that has ended")
-		}
-		if err := l.endCallsLocked(errCancelled, func(*openCall) bool { return true }); err != nil {
-			return err
-		}
-		// The folder goes first: an npm session's files would bring it back.
-		if s.host.options.SessionsDir != "" {
-			if err := removeAll(s.host.sessionDir(s.ID())); err != nil {
-				return arenaerr.Storage.Errorf("removing the session's folder: %w", err)
-			}
-		}
-		return l.deleteLocked(ctx)
 	})
-}
-
-// removeAll also removes folders without write permission, such as Go's module cache.
-func removeAll(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, d os.DirEntry, err error) error {
-		if err == nil && d.IsDir() {
-			_ = os.Chmod(path, 0o700) // RemoveAll reports what is left
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }
 
 // Entries yields the committed entries after one, at most limit of them unless

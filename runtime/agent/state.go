@@ -21,8 +21,9 @@ const idOverhead = 96
 // through apply, so that a replay gives the same state.
 type state struct {
 	seq     int64
+	updated time.Time    // of that entry
 	history []remembered // only ever appended to, so that views can share it
-	size    int
+	size    int          // of the history and the ids
 
 	turn        *openTurn
 	turnStarts  map[string]int64 // of every turn, by id
@@ -68,8 +69,20 @@ func newState() *state {
 	return &state{turnStarts: map[string]int64{}, callEnds: map[string]int64{}}
 }
 
+// footprint is about how many bytes the state holds.
+func (s *state) footprint() int {
+	size := s.size + s.widgets.Size()
+	if s.turn != nil {
+		size += len(s.turn.prompt)
+	}
+	for _, c := range s.calls {
+		size += 3 * len(c.Params) // a request has them again, as JSON and in its question
+	}
+	return size
+}
+
 func (s *state) apply(e entry.Entry) {
-	s.seq = e.Seq
+	s.seq, s.updated = e.Seq, e.Time
 	if message, ok := messageOf(e.Body); ok {
 		s.remember(e.Seq, message)
 	}
@@ -77,7 +90,7 @@ func (s *state) apply(e entry.Entry) {
 	case entry.MessageAdded:
 		s.stopped = body.Stopped
 		for _, call := range body.Message.ToolCalls {
-			s.callEnds[call.ID] = e.Seq
+			s.callEnds[call.ID], s.size = e.Seq, s.size+idOverhead
 		}
 	case entry.TurnStarted:
 		s.turn = &openTurn{id: e.Turn, prompt: body.Prompt, start: e.Seq}
@@ -85,7 +98,7 @@ func (s *state) apply(e entry.Entry) {
 	case entry.TurnEnded:
 		s.turn, s.lastTurnEnd = nil, e.Seq
 		s.stopped = body.Outcome == entry.Cancelled || s.stopped && body.Outcome != entry.Succeeded
-	case entry.CallInvoked, entry.CallStarted, entry.InputRequested, entry.InputAnswered, entry.CallEnded:
+	case entry.CallInvoked, entry.CallStarted, entry.InputRequested, entry.InputAnswered, entry.InputWithdrawn, entry.CallEnded:
 		s.applyToCall(e)
 	case entry.WidgetMounted:
 		s.widgets.Apply(body.Mounted)
@@ -151,6 +164,10 @@ func (s *state) applyToCall(e entry.Entry) {
 		if c := s.call(body.CallID); c != nil && c.request != nil {
 			c.take(body)
 		}
+	case entry.InputWithdrawn:
+		if c := s.call(body.CallID); c != nil && c.request != nil {
+			c.take(entry.InputAnswered{}) // it keeps its place, so that the next request has a new id
+		}
 	case entry.CallEnded:
 		if c := s.call(body.CallID); c != nil {
 			s.calls = slices.DeleteFunc(s.calls, func(other *openCall) bool { return other == c })
@@ -192,6 +209,7 @@ func (s *state) endModelCall(seq int64, c *openCall, ended entry.CallEnded) {
 			message.Parts = append(message.Parts, model.Part{Image: image})
 		}
 		s.history, t.images = append(s.history, remembered{seq: seq, message: &message}), nil
+		s.size += messageOverhead + idOverhead*len(message.Parts)
 	}
 }
 

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,7 +15,7 @@ import (
 // stream logs one reply as it arrives. When the model's client starts over, it
 // passes over what the new attempt repeats, and resets the step if it differs.
 type stream struct {
-	driver
+	*driver
 	writer   *sessionlog.Writer
 	step     int
 	attempts int
@@ -70,8 +69,9 @@ func (s *stream) call(index int, proposedID string) *strand {
 		s.mu.Lock()
 		id := uniqueCallID(proposedID, func(id string) bool {
 			_, taken := s.state.callEnds[id]
-			return taken || slices.ContainsFunc(s.calls, func(c *strand) bool { return c.callID == id })
+			return taken || s.owner.running[id] || slices.ContainsFunc(s.calls, func(c *strand) bool { return c.callID == id })
 		})
+		s.owner.announced[id] = true
 		s.mu.Unlock()
 		s.calls = append(s.calls, &strand{callID: id})
 	}
@@ -180,14 +180,17 @@ func (s *stream) finish(reply model.Reply) error {
 	return s.append(append([]entry.Body{ended}, s.endParts()...)...)
 }
 
-var goodCallID = regexp.MustCompile(`^[[:graph:]]{1,200}$`)
+func goodCallID(id string) bool {
+	const maxBytes = 200
+	return id != "" && len(id) <= maxBytes && !strings.ContainsFunc(id, func(r rune) bool { return r <= ' ' || r > '~' })
+}
 
 // uniqueCallID leaves a good id alone, suffixes one that is taken, and replaces
 // one that is absent or unusable.
 func uniqueCallID(proposed string, taken func(string) bool) string {
 	const maxStem = 26 // some providers take no id longer than 40
 	id, stem := proposed, proposed[:min(len(proposed), maxStem)]
-	if !goodCallID.MatchString(proposed) {
+	if !goodCallID(proposed) {
 		id, stem = "", "call"
 	}
 	for id == "" || taken(id) {

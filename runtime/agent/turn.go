@@ -20,17 +20,32 @@ type driver struct {
 	*live
 	owner *owner
 	turn  string
+	done  <-chan struct{}
+	stop  context.CancelCauseFunc
+}
+
+// stopping reports whether there is a driver, and it has been told to stop.
+func (d *driver) stopping() bool {
+	if d == nil {
+		return false
+	}
+	select {
+	case <-d.done:
+		return true
+	default:
+		return false
+	}
 }
 
 func (l *live) driveLocked() {
-	d := driver{l, l.owner, l.state.turn.id}
-	ctx, stop := context.WithCancelCause(d.owner.context(d.turn))
-	d.owner.stopTurn = stop
+	ctx, stop := context.WithCancelCause(l.contextLocked(l.state.turn.id))
+	d := &driver{live: l, owner: l.owner, turn: l.state.turn.id, done: ctx.Done(), stop: stop}
+	d.owner.driver = d
 	l.spawnLocked(func() func() {
 		err := d.loop(ctx)
 		return func() {
 			defer stop(nil)
-			d.owner.stopTurn = nil
+			d.owner.driver, d.owner.announced = nil, nil
 			switch cause := context.Cause(ctx); {
 			case errors.Is(err, errSetAside) && !errors.Is(cause, errCancelled):
 				return
@@ -43,7 +58,7 @@ func (l *live) driveLocked() {
 }
 
 // loop returns nil when the model has had its last word.
-func (d driver) loop(ctx context.Context) (err error) {
+func (d *driver) loop(ctx context.Context) (err error) {
 	defer func() {
 		if value := recover(); value != nil {
 			d.host.logger.Error("a turn panicked", "session", d.id, "panic", value, "stack", string(debug.Stack()))
@@ -71,7 +86,7 @@ func (d driver) loop(ctx context.Context) (err error) {
 }
 
 // runCalls runs the calls of the last reply that have no result yet.
-func (d driver) runCalls(ctx context.Context) error {
+func (d *driver) runCalls(ctx context.Context) error {
 	var calls []runtime.Call
 	d.mu.Lock()
 	for _, c := range d.state.calls {
@@ -83,21 +98,17 @@ func (d driver) runCalls(ctx context.Context) error {
 	if len(calls) == 0 {
 		return nil
 	}
-	results := d.owner.tools.ExecuteStep(ctx, calls)
-	if errors.Is(results[len(results)-1].Err(), arenaerr.Waiting) && d.isSetAside() {
+	d.owner.tools.ExecuteStep(ctx, calls) // the results reach the state through the journal
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.state.asideInTurn() != nil {
 		return errSetAside
 	}
 	return nil
 }
 
-func (d driver) isSetAside() bool {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.state.asideInTurn() != nil
-}
-
 // step asks the model for one reply, and logs it as it comes.
-func (d driver) step(ctx context.Context) (model.Reply, error) {
+func (d *driver) step(ctx context.Context) (model.Reply, error) {
 	var history []remembered
 	stream := stream{driver: d}
 	// The model is not called for a turn, or on results, that the store lacks.
@@ -105,6 +116,7 @@ func (d driver) step(ctx context.Context) (model.Reply, error) {
 		if err := d.checkLimitsLocked(); err != nil {
 			return err
 		}
+		d.owner.announced = map[string]bool{}
 		history, stream.step, stream.writer = d.state.history, d.state.turn.step+1, d.writer
 		return d.appendLocked(d.turn, entry.StepStarted{Step: stream.step})
 	})
@@ -123,7 +135,7 @@ func (d driver) step(ctx context.Context) (model.Reply, error) {
 	return reply, stream.finish(reply)
 }
 
-func (d driver) checkLimitsLocked() error {
+func (d *driver) checkLimitsLocked() error {
 	t, options := d.state.turn, &d.host.options
 	switch {
 	case d.owner.failure != nil:

@@ -11,11 +11,7 @@ import (
 	"github.com/arena/arena/runtime/store"
 )
 
-const (
-	upkeepInterval    = time.Second
-	retentionInterval = time.Hour
-	retentionPage     = 200
-)
+const upkeepInterval = time.Second
 
 // upkeep lists the sessions that need attention though nobody is using them. It
 // has at most one line for each.
@@ -103,12 +99,12 @@ func (h *Host) keepUp(ctx context.Context) {
 			h.upkeep.visit(info.ID, time.Time{})
 		}
 	}
-	for nextRetention := time.Now(); ; {
+	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-h.upkeep.wake:
-		case now := <-tick.C:
+		case <-tick.C:
 			for id := range h.upkeep.takeDamaged() {
 				if h.adopt(ctx, id) != nil {
 					h.upkeep.mend(id)
@@ -116,10 +112,6 @@ func (h *Host) keepUp(ctx context.Context) {
 			}
 			if !h.options.Guest {
 				h.adoptOrphans(ctx)
-			}
-			if retention := h.options.Retention; !h.options.Guest && retention > 0 && now.After(nextRetention) {
-				h.report(ctx, "deleting old sessions", "", h.deleteIdleSince(ctx, now.Add(-retention)))
-				nextRetention = now.Add(min(retention, retentionInterval))
 			}
 		}
 		for _, id := range h.upkeep.takeDue() {
@@ -154,17 +146,18 @@ func (h *Host) adopt(ctx context.Context, id string) error {
 // attend reads the inbox of a session that this process owns, and takes up one
 // whose answer has come or whose approval has expired.
 func (h *Host) attend(ctx context.Context, id string) error {
-	if owned, err := h.readInbox(ctx, id); err != nil || !owned && h.options.Guest {
+	owned, err := h.readInbox(ctx, id)
+	if err != nil || !owned && h.options.Guest {
 		return err
 	}
 	s, err := h.Open(ctx, id)
-	if err != nil || s.info.Status != store.Waiting {
+	if err != nil || !owned && s.info.Status != store.Waiting {
 		return err
 	}
 	needed := false
 	err = s.view(ctx, func(st *state) {
 		for _, c := range st.calls {
-			needed = needed || c.ready()
+			needed = needed || c.ready() && !owned // an owner resumes by itself
 			if r := c.request; r != nil && r.Approval != nil && time.Now().Before(r.Approval.Expires) {
 				h.upkeep.visit(id, r.Approval.Expires)
 			} else if r != nil && r.Approval != nil {
@@ -193,22 +186,6 @@ func (h *Host) readInbox(ctx context.Context, id string) (owned bool, err error)
 	l.owner.holds++
 	err = l.readInboxLocked(ctx)
 	return true, errors.Join(err, l.leaveAndUnlock())
-}
-
-func (h *Host) deleteIdleSince(ctx context.Context, cutoff time.Time) error {
-	query := store.Query{WithHidden: true, UpdatedBefore: cutoff, Limit: retentionPage}
-	for {
-		page, err := h.store.List(ctx, query)
-		if err != nil || len(page) == 0 {
-			return err
-		}
-		for _, info := range page {
-			if s, err := h.Open(ctx, info.ID); err == nil && s.info.Status != store.Running && s.info.Updated.Before(cutoff) {
-				h.report(ctx, "deleting an old session", info.ID, s.Delete(ctx))
-			}
-			query.UpdatedBefore, query.BeforeID = info.Updated, info.ID
-		}
-	}
 }
 
 func (h *Host) report(ctx context.Context, doing, session string, err error) {

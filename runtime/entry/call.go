@@ -105,6 +105,12 @@ type InputAnswered struct {
 	By        string            `json:"by,omitempty"`
 }
 
+// InputWithdrawn ends a request that its running tool no longer waits for.
+type InputWithdrawn struct {
+	RequestID string `json:"requestId"`
+	CallID    string `json:"callId"`
+}
+
 // Audited is the line of the audit trail for one call. It outlives its session,
 // so it holds no result, and its arguments are shortened and free of secrets.
 type Audited struct {
@@ -128,4 +134,5 @@ func (CallStarted) kind() string    { return "call.start" }
 func (CallEnded) kind() string      { return "call.end" }
 func (InputRequested) kind() string { return "input.request" }
 func (InputAnswered) kind() string  { return "input.answer" }
+func (InputWithdrawn) kind() string { return "input.withdraw" }
 func (Audited) kind() string        { return "audit" }

@@ -27,6 +27,7 @@ func init() {
 	register[CallEnded]()
 	register[InputRequested]()
 	register[InputAnswered]()
+	register[InputWithdrawn]()
 	register[Audited]()
 	register[WidgetMounted]()
 	register[WidgetUpdated]()

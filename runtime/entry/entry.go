@@ -9,8 +9,10 @@
 //	  ...more steps
 //	TurnEnded
 //
-// A call that needs a person has InputRequested and InputAnswered among its
-// entries. Calls and widget changes also happen outside turns.
+// A call that needs a person has InputRequested among its entries. That request
+// ends with InputAnswered, InputWithdrawn or the call. A call that a stopped turn
+// never got to has only CallEnded and Audited. Calls and widget changes also
+// happen outside turns.
 //
 // The JSON form of these types is a stored format: a field may be added, and
 // any other change is a new kind. Readers should pass over bodies they do not know.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/entry"
 	"github.com/arena/arena/runtime/store"
 )
@@ -60,20 +61,21 @@ func (f *Follower) Close() {
 // Next waits for entries, and returns those that follow the last ones returned.
 // After all that was committed, it fails if a commit did or the log has closed.
 func (f *Follower) Next(ctx context.Context) ([]entry.Entry, error) {
-	for {
+	for ctx.Err() == nil {
 		handed, behind, err := f.take()
 		for len(handed) > 0 && handed[0].Seq <= f.after {
 			handed = handed[1:]
 		}
 		if behind || len(handed) > 0 && handed[0].Seq != f.after+1 {
 			var readErr error
-			if handed, readErr = f.log.page(ctx, f.id, store.Span{After: f.after, Limit: pageRecords}); readErr != nil {
-				return nil, readErr
-			}
-			if len(handed) > 0 {
+			handed, readErr = f.log.page(ctx, f.id, store.Span{After: f.after, Limit: pageRecords})
+			if len(handed) > 0 || readErr != nil { // the store's end is yet to be seen
 				f.log.audience.mu.Lock()
-				f.behind = true
+				f.fallBehindLocked()
 				f.log.audience.mu.Unlock()
+			}
+			if readErr != nil {
+				return nil, readErr
 			}
 		}
 		if len(handed) > 0 {
@@ -86,9 +88,9 @@ func (f *Follower) Next(ctx context.Context) ([]entry.Entry, error) {
 		select {
 		case <-f.wake:
 		case <-ctx.Done():
-			return nil, ctx.Err()
 		}
 	}
+	return nil, arenaerr.From(ctx.Err(), arenaerr.Cancelled)
 }
 
 func (f *Follower) take() (handed []entry.Entry, behind bool, err error) {

@@ -136,7 +136,8 @@ func (w *Writer) Release() {
 	w.log.mu.Lock()
 	defer w.log.mu.Unlock()
 	if w.touchLocked() == nil {
-		w.pending.Release = true
+		w.endTailLocked()
+		w.pending.Release, w.tail = true, nil
 	}
 }
 
@@ -151,10 +152,12 @@ func (w *Writer) syncLocked() error {
 	if w.pending.writer != nil {
 		signal(w.log.hurry)
 	}
-	for target := w.version; w.committed < target && w.err == nil; {
-		w.settled.Wait()
+	for target := w.version; w.committed < target; w.settled.Wait() {
+		if w.err != nil {
+			return w.err
+		}
 	}
-	return w.err
+	return nil
 }
 
 // touchLocked prepares for a change to pending.
@@ -183,7 +186,9 @@ func (w *Writer) takeLocked() parcel {
 }
 
 func (w *Writer) settleLocked(version int64, err error) {
-	w.committed, w.err = version, err
+	if w.err = err; err == nil {
+		w.committed = version
+	}
 	w.settled.Broadcast()
 }
 
