@@ -39,8 +39,12 @@ type reader struct {
 }
 
 func (r *reader) read(e entry.Entry) (fault string) {
-	if _, starts := e.Body.(entry.TurnStarted); !starts && e.Turn != "" && e.Turn != r.turn {
-		return "it is outside its turn"
+	switch e.Body.(type) {
+	case entry.MessageAdded, entry.TurnStarted: // the system message comes with the first turn's start
+	default:
+		if e.Turn != "" && e.Turn != r.turn {
+			return "it is outside its turn"
+		}
 	}
 	switch body := e.Body.(type) {
 	case entry.TurnStarted:
