@@ -42,10 +42,10 @@ func TestAQuestionIsAnsweredAndCheckedFirst(t *testing.T) {
 func TestWaitingOutlivesItsProcess(t *testing.T) {
 	// Each returns the process in which to answer.
 	for how, move := range map[string]func(process) process{
-		"crash":           func(p process) process { p.crash(); return p.world.start() },
-		"shutdown":        func(p process) process { p.shutDown(); return p.world.start() },
-		"another process": func(p process) process { return p.world.start() },
-		"a guest":         func(p process) process { return p.world.start(asGuest) },
+		"crash":           func(p process) process { p.crash(); return p.start() },
+		"shutdown":        func(p process) process { p.shutDown(); return p.start() },
+		"another process": func(p process) process { return p.start() },
+		"a guest":         func(p process) process { return p.start(asGuest) },
 	} {
 		t.Run(how, func(t *testing.T) {
 			t.Parallel()
