@@ -67,8 +67,13 @@ func (s *Session) own(ctx context.Context, act func(*live) error) error {
 
 // ownSoon is own, with some patience for an owner in another process.
 func (s *Session) ownSoon(ctx context.Context, act func(*live) error) error {
+	return patiently(ctx, func() error { return s.own(ctx, act) })
+}
+
+// patiently tries again for a while, as long as another process is the owner.
+func patiently(ctx context.Context, try func() error) error {
 	for deadline := time.Now().Add(claimPatience); ; {
-		if err := s.own(ctx, act); !errors.Is(err, errOwnedElsewhere) || time.Now().After(deadline) {
+		if err := try(); !errors.Is(err, errOwnedElsewhere) || time.Now().After(deadline) {
 			return err
 		}
 		select {

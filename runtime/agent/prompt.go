@@ -68,13 +68,19 @@ func (s *Session) Submit(ctx context.Context, prompt Prompt) (Receipt, error) {
 		receipt.Start = l.state.turnStarts[prompt.ID]
 		return err
 	}
-	err := s.own(ctx, start)
-	if errors.Is(err, errOwnedElsewhere) {
-		var refusal error
-		if err = cmp.Or(s.view(ctx, func(st *state) { refusal = admit(st) }), refusal); err == nil && receipt.Start == 0 {
-			err = s.ownSoon(ctx, start)
+	err := patiently(ctx, func() error {
+		err := s.own(ctx, start)
+		if !errors.Is(err, errOwnedElsewhere) {
+			return err
 		}
-	}
+		// The other process may have started a turn, even this one.
+		var refusal error
+		unread := s.view(ctx, func(st *state) { refusal = admit(st) })
+		if refusal = cmp.Or(unread, refusal); refusal != nil || receipt.Start > 0 {
+			return refusal
+		}
+		return err
+	})
 	return receipt, err
 }
 
