@@ -1,7 +1,9 @@
 package chat
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"strconv"
 
 	"github.com/arena/arena/runtime/agent"
@@ -15,10 +17,13 @@ const idsPerEntry = 1000
 func eventID(seq int64, index int) int64 { return seq*idsPerEntry + int64(index) }
 
 // resumePoint returns the id after which a stream starts. Known is an entry that
-// the log has, or zero. A header that is no number counts as none, and one beyond
-// the log's end, as from before a move from another server, as that end.
+// the log has, or zero. A header that names no place in the log, as from before a
+// move from another server, stands for its end.
 func resumePoint(ctx context.Context, session *agent.Session, header string, known int64) (int64, error) {
-	cursor, _ := strconv.ParseInt(header, 10, 64) // zero, or the nearest that fits
+	cursor, err := strconv.ParseInt(cmp.Or(header, "0"), 10, 64)
+	if err != nil {
+		cursor = math.MaxInt64
+	}
 	if cursor/idsPerEntry <= known {
 		return max(cursor, 0), nil
 	}

@@ -71,6 +71,9 @@ func readLocale(r *http.Request) (locale agent.Locale, err error) {
 	if _, err := time.Parse(time.DateOnly, body.CurrentDate); err != nil {
 		return locale, arenaerr.Validation.Errorf("currentDate must be a valid date in YYYY-MM-DD format")
 	}
+	if strings.EqualFold(body.Timezone, "UTC") { // the one zone that people type
+		body.Timezone = "UTC"
+	}
 	// To Go, "" and "Local" are zones too.
 	if _, err := time.LoadLocation(body.Timezone); err != nil || body.Timezone == "" || body.Timezone == "Local" {
 		return locale, arenaerr.Validation.Errorf("timezone must be a valid IANA time zone")
@@ -90,10 +93,10 @@ func placeOf(location json.RawMessage) (string, error) {
 	breaksLine := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }
 	var names []string
 	for _, field := range []string{"city", "region", "country"} {
-		value, given := fields[field]
+		value := fields[field]
 		name, isText := value.(string)
 		name = strings.TrimSpace(name)
-		if given && !isText || utf8.RuneCountInString(name) > maxPlaceRunes || strings.ContainsFunc(name, breaksLine) {
+		if value != nil && !isText || utf8.RuneCountInString(name) > maxPlaceRunes || strings.ContainsFunc(name, breaksLine) {
 			return "", arenaerr.Validation.Errorf("location.%s must be a string of one line and at most %d characters", field, maxPlaceRunes)
 		}
 		if name != "" {

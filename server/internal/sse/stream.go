@@ -4,6 +4,7 @@ package sse
 
 import (
 	"io"
+	"math"
 	"net/http"
 	"strconv"
 	"sync"
@@ -16,9 +17,10 @@ const heartbeatInterval = 15 * time.Second
 
 // Stream is an open event stream. It must be closed before its handler returns.
 type Stream struct {
-	mu        sync.Mutex // held across a batch, so that no heartbeat falls inside an event
-	w         http.ResponseWriter
-	heartbeat *time.Timer // nil once closed
+	heartbeat *time.Timer
+
+	mu sync.Mutex          // held across a batch, so that no heartbeat falls inside an event
+	w  http.ResponseWriter // nil once closed
 }
 
 // Open sends the headers and the opening comment.
@@ -26,30 +28,32 @@ func Open(w http.ResponseWriter) (*Stream, error) {
 	w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-cache, no-transform")
 	w.Header().Set("X-Accel-Buffering", "no")
-	s := &Stream{w: w}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := s.commentLocked(": connected\n\n"); err != nil {
+	if err := comment(w, ": connected\n\n"); err != nil {
 		return nil, err
 	}
-	s.heartbeat = time.AfterFunc(heartbeatInterval, s.beat)
+	s := &Stream{w: w}
+	s.heartbeat = time.AfterFunc(math.MaxInt64, s.beat)
+	s.heartbeat.Reset(heartbeatInterval) // only now, since beat reads the field
 	return s, nil
 }
 
 // beat leaves a failure to net/http, which then ends the request's context.
 func (s *Stream) beat() {
-	s.mu.Lock()
+	if !s.mu.TryLock() { // a batch is on its way, and may be for minutes
+		s.heartbeat.Reset(heartbeatInterval)
+		return
+	}
 	defer s.mu.Unlock()
-	if s.heartbeat != nil && s.commentLocked(": heartbeat\n\n") == nil {
+	if s.w != nil && comment(s.w, ": heartbeat\n\n") == nil {
 		s.heartbeat.Reset(heartbeatInterval)
 	}
 }
 
-func (s *Stream) commentLocked(comment string) error {
-	if _, err := io.WriteString(s.w, comment); err != nil {
+func comment(w http.ResponseWriter, text string) error {
+	if _, err := io.WriteString(w, text); err != nil {
 		return err
 	}
-	return http.NewResponseController(s.w).Flush()
+	return http.NewResponseController(w).Flush()
 }
 
 // Send delivers the events that fill writes, with one flush.
@@ -67,7 +71,7 @@ func (s *Stream) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.heartbeat.Stop()
-	s.heartbeat = nil
+	s.w = nil
 }
 
 // Batch takes the events of one Send.
