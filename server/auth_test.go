@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync"
@@ -51,7 +52,7 @@ func TestOnlyLocalRequestsGoWithoutAnAPIToken(t *testing.T) {
 		s.do("GET", "/query?q=hi", "", header...).fails(t, 403, "denied", "ARENA_TOKEN")
 	}
 	remote := httptest.NewRecorder() // its request has a peer that is not loopback
-	s.handler.ServeHTTP(remote, httptest.NewRequest("POST", s.url+createPath, strings.NewReader(locale)))
+	s.handler.ServeHTTP(remote, httptest.NewRequest(http.MethodPost, s.url+createPath, strings.NewReader(locale)))
 	reply{remote.Code, remote.Header(), remote.Body.String()}.fails(t, 403, "denied", "another machine")
 }
 

@@ -2,7 +2,7 @@ package server_test
 
 import (
 	"bytes"
-	"slices"
+	"strings"
 	"testing"
 
 	arenatest "github.com/arena/arena/testing"
@@ -13,7 +13,9 @@ import (
 func BenchmarkStream(b *testing.B) {
 	const deltas = 500
 	s := newSite(b)
-	s.script.Otherwise(arenatest.Say(slices.Repeat([]string{"8 bytes "}, deltas)...))
+	// One write, or the scripted model's own flushes would be most of the time.
+	s.script.Otherwise(arenatest.RawSSE(strings.Repeat(`data: {"choices":[{"delta":{"content":"8 bytes "}}]}`+"\n\n", deltas) +
+		`data: {"choices":[{"delta":{},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n"))
 	for b.Loop() {
 		c := s.open()
 		live := c.listen("0")

@@ -76,7 +76,7 @@ func (c *chat) listen(cursor string) *stream { return c.listenAt(c.t, "out", cur
 
 func (c *chat) listenAt(t reporter, suffix, cursor string) *stream {
 	t.Helper()
-	response := c.request("GET", c.path(suffix), nil, "Authorization", "Bearer "+c.token, "Last-Event-ID", cursor) //nolint:bodyclose // the stream owns it
+	response := c.request("GET", c.path(suffix), nil, "Authorization", "Bearer "+c.token, "Last-Event-ID", cursor)
 	c.t.Cleanup(func() { _ = response.Body.Close() })
 	s := &stream{t, response.Header, bufio.NewReader(response.Body), response.Body}
 	if opening, err := s.block(); opening != ": connected\n\n" {

@@ -45,7 +45,9 @@ func framesOf(session string, e entry.Entry) []any {
 	case entry.WidgetMounted:
 		return []any{dataFrame{"data-widget-mount", widgetDataOf(body.Config)}}
 	case entry.WidgetUpdated:
-		return []any{dataFrame{"data-widget-update", widgetDataOf(body.Config)}}
+		data := widgetDataOf(body.Config)
+		data.Patch = body.Patch // the entry has this or the props
+		return []any{dataFrame{"data-widget-update", data}}
 	case entry.WidgetUnmounted:
 		return []any{dataFrame{"data-widget-unmount", body.Unmounted}}
 	case entry.TurnEnded:

@@ -69,11 +69,15 @@ type fileData struct {
 }
 
 type widgetData struct {
-	widget.Config
-	Revision int64  `json:"revision"`
-	CallID   string `json:"toolCallId,omitempty"`
+	ID       string          `json:"widgetId"`
+	Type     string          `json:"widgetType"`
+	Revision int64           `json:"revision"`
+	Props    json.RawMessage `json:"props,omitempty"`
+	Patch    json.RawMessage `json:"patch,omitempty"` // to the props before, in their place
+	State    json.RawMessage `json:"state"`
+	CallID   string          `json:"toolCallId,omitempty"`
 }
 
-func widgetDataOf(instance widget.Instance) widgetData {
-	return widgetData{Config: instance.Config, Revision: instance.Revision, CallID: instance.CallID}
+func widgetDataOf(w widget.Instance) widgetData {
+	return widgetData{ID: w.ID, Type: w.Type, Revision: w.Revision, Props: w.Props, State: w.State, CallID: w.CallID}
 }
