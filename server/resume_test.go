@@ -194,3 +194,20 @@ func TestSlowRequestsAreDropped(t *testing.T) {
 		})
 	}
 }
+
+func TestAWidgetsStateChangeAndUnmountReachTheStream(t *testing.T) {
+	c := newSite(t).open()
+	live, session := c.listen("0"), must(c.host.Open(t.Context(), c.id))
+	session.Call(t.Context(), runtime.Call{Name: "show_widget", Params: json.RawMessage(table("1"))})
+	live.until("data-widget-mount")
+	must(session.Widget("sales").SetState(t.Context(), 1, json.RawMessage(`{"filter":"a"}`)))
+	has(t, live.next().Data, "type", "data-widget-update", "data.revision", "2", "data.state.filter", "a", "data.patch", "[]", "data.props", "")
+	c.call("GET", "widgets", "").is(t, 200, "widgets.0.state.filter", "a", "widgets.0.props.rows.0.n", "1")
+
+	if err := session.Widget("sales").Unmount(t.Context(), "closed"); err != nil {
+		t.Fatal(err)
+	}
+	gone := live.next()
+	has(t, gone.Data, "type", "data-widget-unmount", "data", `{"widgetId":"sales","revision":3,"reason":"closed"}`)
+	c.call("GET", "widgets", "").is(t, 200, "widgets", "[]", "lastEventId", gone.cursor())
+}
