@@ -57,9 +57,9 @@ func Bash(options Options) *executor.Tool {
 		},
 	}, func(ctx context.Context, w *workspace.Workspace, args bashArgs) (executor.ToolResult, error) {
 		if options.Sandbox.Check(w) != nil {
-			return runBash(ctx, w, nil, args)
+			return options.runBash(ctx, w, nil, args)
 		}
-		return runBash(ctx, w, options.Sandbox, args)
+		return options.runBash(ctx, w, options.Sandbox, args)
 	})
 }
 
@@ -81,14 +81,14 @@ type bashData struct {
 	Hint            string `json:"hint,omitempty"`
 }
 
-func runBash(ctx context.Context, w *workspace.Workspace, box *sandbox.Sandbox, args bashArgs) (executor.ToolResult, error) {
+func (o Options) runBash(ctx context.Context, w *workspace.Workspace, box *sandbox.Sandbox, args bashArgs) (executor.ToolResult, error) {
 	dir, err := workingFolder(w, cmp.Or(args.Cwd, "."))
 	if err != nil {
 		return executor.ToolResult{}, err
 	}
 	seconds := cmp.Or(int(args.Timeout), defaultCommandSeconds)
 	before := scanFiles(w.Dir())
-	outcome, err := shell.Run(ctx, shell.Command{
+	outcome, err := o.runShown(ctx, shell.Command{
 		Script: args.Command, Workspace: w, Dir: dir, Timeout: time.Duration(seconds) * time.Second,
 		Sandbox: box, Network: args.Network,
 	})
@@ -125,6 +125,18 @@ func runBash(ctx context.Context, w *workspace.Workspace, box *sandbox.Sandbox, 
 		return result, stopped
 	}
 	return result, err
+}
+
+// runShown runs a command with its output on display, unless the host draws none.
+func (o Options) runShown(ctx context.Context, command shell.Command) (shell.Outcome, error) {
+	if o.NoAutomaticWidgets {
+		return shell.Run(ctx, command)
+	}
+	command.Feed = shell.NewFeed(command.Workspace)
+	live := showLive(ctx, command.Script, command.Feed)
+	outcome, err := shell.Run(ctx, command)
+	live.end(err == nil && outcome.End == shell.Exited, outcome.ExitCode)
+	return outcome, err
 }
 
 func workingFolder(w *workspace.Workspace, given string) (string, error) {

@@ -7,6 +7,7 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -28,13 +29,17 @@ type Options struct {
 	// WidgetTypes are what show_widget offers; none means [WidgetTypes]. Declare
 	// the same types to the runtime, which checks props against them.
 	WidgetTypes []widget.Type
+	// NoAutomaticWidgets keeps edits from showing diffs, and commands their live
+	// output. It saves the work where nobody draws them.
+	NoAutomaticWidgets bool
 }
 
 // Tools returns every built-in tool, ready for an [executor.Mux].
 func Tools(options Options) []executor.ToolExecutor {
 	return []executor.ToolExecutor{
 		ReadFile(options), WriteFile(options), EditFile(options), Bash(options),
-		AskUser(), PresentFile(options), ShowWidget(options),
+		AskUser(), PresentFile(options),
+		ShowWidget(options), PatchWidget(options), UnmountWidget(), ReloadWidget(options),
 	}
 }
 
@@ -63,19 +68,24 @@ func newWorkspaceTool[In any](options Options, descriptor registry.Descriptor,
 	run func(context.Context, *workspace.Workspace, In) (executor.ToolResult, error),
 ) *executor.Tool {
 	return newTool(descriptor, func(ctx context.Context, in In) (executor.ToolResult, error) {
-		w := workspace.FromContext(ctx)
-		if w == nil {
-			w = options.Workspace
-		}
-		if w == nil {
-			return executor.ToolResult{}, arenaerr.Configuration.Errorf(
-				"%s has no workspace: set builtin.Options.Workspace, or use workspace.NewContext", descriptor.Name)
+		w, err := options.workspace(ctx, descriptor.Name)
+		if err != nil {
+			return executor.ToolResult{}, err
 		}
 		if err := ctx.Err(); err != nil {
 			return executor.ToolResult{}, arenaerr.From(err, arenaerr.Cancelled)
 		}
 		return run(ctx, w, in)
 	})
+}
+
+// workspace returns where a call of the named tool works.
+func (o Options) workspace(ctx context.Context, tool string) (*workspace.Workspace, error) {
+	w := cmp.Or(workspace.FromContext(ctx), o.Workspace)
+	if w == nil {
+		return nil, arenaerr.Configuration.Errorf("%s has no workspace: set builtin.Options.Workspace, or use workspace.NewContext", tool)
+	}
+	return w, nil
 }
 
 // reply completes result with data for the model and content for people.

@@ -37,7 +37,7 @@ func EditFile(options Options) *executor.Tool {
 			"additionalProperties": false
 		}`),
 		Hints: registry.Hints{Destructive: true, WritesFile: "path"},
-	}, editFile)
+	}, options.editFile)
 }
 
 type edit struct {
@@ -46,20 +46,23 @@ type edit struct {
 	NewText string `json:"new_text"`
 }
 
-func editFile(_ context.Context, w *workspace.Workspace, e edit) (executor.ToolResult, error) {
-	rel, err := w.Update(e.Path, e.apply)
+func (o Options) editFile(ctx context.Context, w *workspace.Workspace, e edit) (executor.ToolResult, error) {
+	var before, after []byte
+	rel, err := w.Update(e.Path, func(current io.Reader) (_ []byte, err error) {
+		if before, err = readWhole(current, e.Path, maxEditBytes, "change it with a command such as sed"); err == nil {
+			after, err = e.apply(before)
+		}
+		return after, err
+	})
 	if err != nil {
 		return executor.ToolResult{}, err
 	}
+	o.showDiff(ctx, rel, before, after)
 	message := "Edited " + e.Path + "."
 	return reply(announcing(rel), map[string]string{"status": statusSuccess, "message": message}, widget.Text{Text: message})
 }
 
-func (e edit) apply(current io.Reader) ([]byte, error) {
-	raw, err := readWhole(current, e.Path, maxEditBytes, "change it with a command such as sed")
-	if err != nil {
-		return nil, err
-	}
+func (e edit) apply(raw []byte) ([]byte, error) {
 	if text.IsBinary(raw) {
 		return nil, arenaerr.Validation.Errorf("%s is a binary file, or UTF-16 without a byte order mark; change it with a command", e.Path)
 	}

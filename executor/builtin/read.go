@@ -18,6 +18,8 @@ import (
 )
 
 const (
+	readFileName = "read_file"
+
 	// JSON can make six bytes of one, and the runtime takes 4 MB by default.
 	maxReadBytes  = 512 << 10
 	maxImageBytes = workspace.MaxUploadBytes
@@ -26,7 +28,7 @@ const (
 // ReadFile returns the read_file tool, which reads text and images.
 func ReadFile(options Options) *executor.Tool {
 	return newWorkspaceTool(options, registry.Descriptor{
-		Name: "read_file",
+		Name: readFileName,
 		Description: fmt.Sprintf("Read a file in the workspace. Text comes back as it is, without line numbers, up to %d KB; "+
 			"for a part of a larger file, use a command such as grep or sed. A PNG, JPEG, GIF, WebP or BMP image is shown to you. "+
 			"For any other binary file you get only its type and size.", maxReadBytes>>10),
@@ -43,12 +45,15 @@ type openFile struct {
 	content   io.Reader
 }
 
-func readFile(_ context.Context, w *workspace.Workspace, args pathArgs) (executor.ToolResult, error) {
+func readFile(ctx context.Context, w *workspace.Workspace, args pathArgs) (executor.ToolResult, error) {
 	file, err := w.Open(args.Path)
 	if err != nil {
 		return executor.ToolResult{}, err
 	}
 	defer file.Close()
+	if onlyJudged(executor.CallFrom(ctx).Origin) {
+		return reply(executor.ToolResult{}, map[string]string{"status": statusSuccess}, widget.Text{Text: "Read " + args.Path + " for a widget."})
+	}
 	info, err := file.Stat()
 	if err != nil {
 		return executor.ToolResult{}, unreadable(args.Path, err)

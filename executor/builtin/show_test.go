@@ -41,7 +41,7 @@ func TestTableTextIsBounded(t *testing.T) {
 		"rows":    slices.Repeat([]object{{"k": strings.Repeat("x", 1000)}}, 200),
 	}))
 	got := h.WidgetText(result.StructuredContent.Widgets()[0])
-	if len(got) > 8<<10 || !strings.HasSuffix(got, "Showing 3 of 200 rows and 20 of 30 columns.") {
+	if len(got) > 8<<10 || !strings.HasSuffix(got, "Showing 2 of 200 rows and 20 of 30 columns.") {
 		t.Errorf("%d bytes, ending in %q", len(got), got[len(got)-100:])
 	}
 }

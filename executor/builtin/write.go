@@ -27,7 +27,7 @@ func WriteFile(options Options) *executor.Tool {
 			"additionalProperties": false
 		}`),
 		Hints: registry.Hints{Destructive: true, WritesFile: "path"},
-	}, writeFile)
+	}, options.writeFile)
 }
 
 type writeArgs struct {
@@ -35,10 +35,15 @@ type writeArgs struct {
 	Content string `json:"content"`
 }
 
-func writeFile(_ context.Context, w *workspace.Workspace, args writeArgs) (executor.ToolResult, error) {
-	rel, err := w.WriteFile(args.Path, []byte(args.Content))
+func (o Options) writeFile(ctx context.Context, w *workspace.Workspace, args writeArgs) (executor.ToolResult, error) {
+	before, existed := o.contentToCompare(w, args.Path)
+	after := []byte(args.Content)
+	rel, err := w.WriteFile(args.Path, after)
 	if err != nil {
 		return executor.ToolResult{}, err
+	}
+	if existed {
+		o.showDiff(ctx, rel, before, after)
 	}
 	return reply(announcing(rel), map[string]string{"status": statusSuccess},
 		widget.Text{Text: fmt.Sprintf("Wrote %s (%d bytes).", args.Path, len(args.Content))})

@@ -1,9 +1,6 @@
 package shell
 
-import (
-	"fmt"
-	"strings"
-)
+import "fmt"
 
 // MaxOutputRunes is the most that is kept of one stream.
 const MaxOutputRunes = 20_000
@@ -36,7 +33,7 @@ func (c *capture) Write(p []byte) (int, error) {
 }
 
 func (c *capture) output(home mapping) Output {
-	readable := func(raw string) []rune { return []rune(strings.ToValidUTF8(home.toSeen(raw), "\uFFFD")) }
+	readable := func(raw string) []rune { return []rune(home.readable(raw)) }
 	var head, tail []rune
 	if c.total > int64(len(c.head)+len(c.tail)) {
 		head, tail = readable(string(c.head)), readable(string(c.tail))

@@ -49,6 +49,9 @@ func (m mapping) toSeen(output string) string {
 	return apply(output, edits)
 }
 
+// readable returns raw output as the model and the user are to see it.
+func (m mapping) readable(raw string) string { return strings.ToValidUTF8(m.toSeen(raw), "\uFFFD") }
+
 // edit puts text in place of a range of bytes.
 type edit struct {
 	start, end int

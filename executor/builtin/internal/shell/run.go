@@ -3,6 +3,7 @@ package shell
 
 import (
 	"context"
+	"io"
 	"os/exec"
 	"strings"
 	"time"
@@ -32,6 +33,7 @@ type Command struct {
 	Timeout   time.Duration
 	Sandbox   *sandbox.Sandbox // nil for none
 	Network   bool             // whether the sandbox grants it
+	Feed      *Feed            // also gets the output as it comes; may be nil
 }
 
 // End says why a command is over.
@@ -73,6 +75,9 @@ func Run(ctx context.Context, command Command) (Outcome, error) {
 	}
 	defer func() { _ = release() }()
 	process.Stdout, process.Stderr, process.WaitDelay = &stdout, &stderr, drainTime
+	if feed := command.Feed; feed != nil {
+		process.Stdout, process.Stderr = io.MultiWriter(&stdout, feedStream{feed, 0}), io.MultiWriter(&stderr, feedStream{feed, 1})
+	}
 	process.Cancel = func() error {
 		stopped = true
 		stopAll(process.Process)
