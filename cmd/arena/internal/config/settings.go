@@ -1,0 +1,93 @@
+// Package config reads the command's settings from the environment and from .env
+// files. It never changes the environment of the process.
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+)
+
+// Settings are the variables that are not the model's. A zero number leaves the
+// choice to the library.
+type Settings struct {
+	environment
+
+	// Notices tell the user which names were ignored, and why.
+	Notices []string
+
+	Home             string
+	Tenant           string
+	SurvivePowerLoss bool
+
+	APIToken          string
+	TokenRefreshLimit time.Duration
+
+	EmptyWorkspaces   bool
+	WorkspaceMaxFiles int
+	WorkspaceMaxBytes int64
+
+	MaxSteps             int
+	MaxIdenticalFailures int
+	Debug                bool
+
+	userFileDir string // Home, unless the .env in here names another
+}
+
+// Load reads and checks the settings for a workspace, which need not exist.
+func Load(workspaceDir string) (*Settings, error) {
+	s := &Settings{}
+	if err := s.readFiles(workspaceDir); err != nil {
+		return nil, err
+	}
+	read := parser{getenv: s.Getenv}
+	s.Home = read.home()
+	s.Tenant = read.tenant()
+	s.SurvivePowerLoss = read.word("ARENA_DURABILITY", "process", "power") == "power"
+	s.APIToken = read.token("ARENA_TOKEN")
+	s.TokenRefreshLimit = time.Duration(read.count("ARENA_TOKEN_REFRESH_DAYS", 36_500)) * 24 * time.Hour
+	s.EmptyWorkspaces = read.word("ARENA_SESSION_WORKSPACE_MODE", "copy", "empty") == "empty"
+	s.WorkspaceMaxFiles = read.count("ARENA_WORKSPACE_MAX_FILES", maxCount)
+	s.WorkspaceMaxBytes = int64(read.count("ARENA_WORKSPACE_MAX_MB", maxCount)) << 20
+	s.MaxSteps = read.count("ARENA_MAX_STEPS", maxCount)
+	s.MaxIdenticalFailures = read.count("ARENA_MAX_IDENTICAL_FAILURES", maxCount)
+	s.Debug = read.boolean("ARENA_DEBUG")
+	if read.err != nil {
+		return nil, s.Locate(read.err)
+	}
+	return s, nil
+}
+
+func (s *Settings) readFiles(workspaceDir string) (err error) {
+	read := parser{getenv: fromProcess}
+	if s.userFileDir = read.home(); read.err != nil {
+		return read.err
+	}
+	userPath, workspacePath := filepath.Join(s.userFileDir, ".env"), filepath.Join(workspaceDir, ".env")
+	if s.user, err = readEnvFile(userPath); err != nil || sameFile(userPath, workspacePath) {
+		return err
+	}
+	if s.workspace, err = readEnvFile(workspacePath); err != nil {
+		return err
+	}
+	s.Notices = s.restrictWorkspace(workspacePath, userPath)
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
+}
+
+// StorePath returns the tenant's database.
+func (s *Settings) StorePath() string { return filepath.Join(s.tenantsDir(), s.Tenant, "arena.db") }
+
+// SessionsDir returns the folder with the workspaces of the tenant's sessions.
+func (s *Settings) SessionsDir() string { return filepath.Join(s.tenantsDir(), s.Tenant, "sessions") }
+
+// OwnDirs returns the folders that no session may get a copy of. That of the
+// tenants is named too, for a workspace that is the home itself.
+func (s *Settings) OwnDirs() []string { return []string{s.Home, s.userFileDir, s.tenantsDir()} }
+
+func (s *Settings) tenantsDir() string { return filepath.Join(s.Home, "tenants") }

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/runtime/model"
+	"github.com/arena/arena/server"
+)
+
+// windowsAddressInUse is WSAEADDRINUSE, which Go does not map to EADDRINUSE.
+const windowsAddressInUse = syscall.Errno(10048)
+
+type serveFlags struct {
+	host      string
+	port      int
+	workspace string
+}
+
+func serveCommand() *cobra.Command {
+	var flags serveFlags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve chat sessions over HTTP",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			err := serve(cmd.Context(), flags)
+			if errors.Is(err, context.Canceled) { // told to stop while starting
+				return nil
+			}
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&flags.host, "host", "127.0.0.1", "`address` to listen on; beyond loopback it needs ARENA_TOKEN")
+	cmd.Flags().IntVar(&flags.port, "port", 3000, "`port` to listen on; 0 is any free one")
+	cmd.Flags().StringVar(&flags.workspace, "workspace", ".", "`folder` that each session gets a copy of; created if absent")
+	return cmd
+}
+
+func serve(ctx context.Context, flags serveFlags) (err error) {
+	settings, err := loadSettings(flags.workspace)
+	if err != nil {
+		return err
+	}
+	host := strings.Trim(flags.host, "[]")
+	listener, err := listen(host, flags.port, settings.APIToken != "")
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	if err := os.MkdirAll(flags.workspace, 0o777); err != nil {
+		return arenaerr.Configuration.Errorf("--workspace must name a folder, or one that can be created: %w", err)
+	}
+	a, err := openApp(ctx, settings, appOptions{})
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, a.close()) }()
+	if err := model.Ready(a.host.Model()); err != nil {
+		notify("%v", err)
+	}
+	web, err := server.New(server.Options{
+		Host:            a.host,
+		Workspace:       flags.workspace,
+		EmptyWorkspaces: settings.EmptyWorkspaces,
+		CopyLimits: workspace.CopyLimits{
+			MaxFiles: settings.WorkspaceMaxFiles,
+			MaxBytes: settings.WorkspaceMaxBytes,
+			Skip:     settings.OwnDirs(),
+		},
+		Tenant:            settings.Tenant,
+		APIToken:          settings.APIToken,
+		TokenRefreshLimit: settings.TokenRefreshLimit,
+		Logger:            a.logger,
+	})
+	if err != nil {
+		return err
+	}
+	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
+	fmt.Printf("arena serve listening on http://%s\n", net.JoinHostPort(cmp.Or(host, "localhost"), port))
+	return web.Serve(ctx, listener)
+}
+
+// listen binds the very address that it has judged, so a name is resolved once.
+func listen(host string, port int, hasToken bool) (net.Listener, error) {
+	if port < 0 || port > 65535 {
+		return nil, arenaerr.Validation.Errorf("--port must be between 0 and 65535, not %d", port)
+	}
+	address, err := net.ResolveTCPAddr("tcp", net.JoinHostPort(host, strconv.Itoa(port)))
+	if err != nil {
+		return nil, arenaerr.Validation.Errorf("--host must be an address or a name of this machine, with no port: %w", err)
+	}
+	if !hasToken && !address.IP.IsLoopback() {
+		return nil, arenaerr.Configuration.Errorf(
+			"with --host %q other machines could run commands here: set ARENA_TOKEN to a long random secret, or use --host 127.0.0.1", host)
+	}
+	listener, err := net.ListenTCP("tcp", address)
+	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddressInUse) {
+		return nil, arenaerr.Configuration.Errorf("port %d is already in use: stop what listens on it, or choose another with --port", port)
+	} else if err != nil {
+		return nil, arenaerr.Configuration.Errorf("%w: check --host and --port", err)
+	}
+	return listener, nil
+}
