@@ -23,7 +23,8 @@ type Instance struct {
 	Suspended string `json:"suspended,omitempty"` // why its view may neither call nor write
 
 	Context json.RawMessage `json:"context,omitempty"` // what its view tells the model
-	// The revisions at which the state and the context were last written.
+	// The revisions of the mount, and at which the state and the context were last written.
+	MountRevision   int64 `json:"mountRevision,omitempty"`
 	StateRevision   int64 `json:"stateRevision,omitempty"`
 	ContextRevision int64 `json:"contextRevision,omitempty"`
 }

@@ -72,7 +72,8 @@ func (l *lifecycle) write(author widget.Author, config widget.Config) error {
 	l.changes = append(l.changes, "widget:"+string(method))
 	next := widget.Instance{Config: config, Revision: l.revisions[config.ID], Source: author.Source, CallID: author.CallID}
 	next.StateRevision, next.Text = stateRevision, "["+config.Type+" widget "+config.ID+"]"
-	if at >= 0 {
+	if next.MountRevision = next.Revision; at >= 0 {
+		next.MountRevision = l.active[at].MountRevision
 		l.active[at] = next
 	} else {
 		l.active = append(l.active, next)

@@ -115,7 +115,7 @@ func (t Type) instance(config Config, author Author) Instance {
 func (m *Manager) mount(ctx context.Context, next Instance) error {
 	next.State = orEmpty(next.State)
 	next.Revision = m.ledger.retired[next.ID] + 1
-	next.StateRevision = next.Revision
+	next.MountRevision, next.StateRevision = next.Revision, next.Revision
 	if next.Automatic && m.ledger.automatic >= maxAutomatic {
 		if err := m.unmount(ctx, m.ledger.oldestAutomatic(), "retired"); err != nil && !errors.Is(err, arenaerr.Widget) {
 			return err

@@ -9,7 +9,10 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
+	"github.com/arena/arena/registry"
+	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/entry"
+	"github.com/arena/arena/runtime/policy"
 	"github.com/arena/arena/runtime/store"
 )
 
@@ -101,6 +104,35 @@ func (s *Session) Answer(ctx context.Context, requestID string, answers []execut
 // Approve allows or denies a call that waits for approval.
 func (s *Session) Approve(ctx context.Context, requestID string, allow bool, by string) error {
 	return s.Answer(ctx, requestID, verdict(allow), by)
+}
+
+// ApproveAlways allows a call that waits for approval, and remembers a rule that
+// allows the same call from now on. The rule is in the host's store, where a
+// [policy.Policy] that has that store as its Settings finds it.
+func (s *Session) ApproveAlways(ctx context.Context, requestID, by string) (policy.Remembered, error) {
+	var request runtime.Request
+	var refusal error
+	err := s.view(ctx, func(st *state) {
+		var c *openCall
+		if c, _, refusal = st.checkAnswer(requestID, verdict(true)); refusal != nil {
+			return
+		}
+		if approval := c.request.Approval; approval == nil || !time.Now().Before(approval.Expires) {
+			refusal = errNotPending
+		} else {
+			tool := registry.Descriptor{Name: c.Name, Source: approval.Source}
+			request = runtime.Request{CallID: c.ID, Tool: tool, Params: approval.Params, Origin: c.Origin, Scope: s.scope()}
+		}
+	})
+	if err = cmp.Or(err, refusal); err != nil {
+		return policy.Remembered{}, err
+	}
+	// The rule comes first, since the turn may repeat the call at once.
+	rule, err := policy.Remember(ctx, s.host.store, request, by, s.host.options.Secrets...)
+	if err != nil {
+		return rule, err
+	}
+	return rule, s.Approve(ctx, requestID, true, by)
 }
 
 func verdict(allow bool) []executor.Answer {

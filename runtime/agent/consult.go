@@ -52,7 +52,7 @@ func approvalRequest(c runtime.Consultation, expires time.Time) *entry.InputRequ
 	}
 	return &entry.InputRequested{
 		RequestID: "approval-" + strings.ToLower(rand.Text()[:16]),
-		Approval:  &entry.Approval{Params: c.Params, Decision: c.Decision, Expires: expires.UTC().Truncate(time.Millisecond)},
+		Approval:  &entry.Approval{Source: c.Tool.Source, Params: c.Params, Decision: c.Decision, Expires: expires.UTC().Truncate(time.Millisecond)},
 		Questions: []executor.Question{{
 			ID: approvalQuestion, Question: question + "\n\n" + arguments.String(), AllowCustomResponse: new(false),
 			Options: []executor.Option{{ID: allowOption, Label: "Allow"}, {ID: denyOption, Label: "Deny"}},

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime/store"
 )
 
@@ -62,6 +63,10 @@ func (l *live) deleteLocked(ctx context.Context) error {
 func (h *Host) erase(ctx context.Context, lease store.Lease) error {
 	// The folder goes first: an npm session's files would bring it back.
 	if h.options.SessionsDir != "" {
+		own, err := workspace.New(filepath.Join(h.sessionDir(lease.Session), "workspace"), workspace.Options{})
+		if err == nil && h.options.RemovingWorkspace != nil {
+			h.options.RemovingWorkspace(own)
+		}
 		if err := removeAll(h.sessionDir(lease.Session)); err != nil {
 			return arenaerr.Storage.Errorf("removing the session's folder: %w", err)
 		}

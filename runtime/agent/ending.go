@@ -133,7 +133,7 @@ func (l *live) endCallsLocked(why *arenaerr.Error, chosen func(*openCall) bool) 
 			finished.Result, cut = executor.Normalize(json.RawMessage(skipped), nil), false
 		case c.started && !c.aside:
 			finished.Result = executor.Normalize(nil, errOutcomeUnknown)
-		case errors.Is(why, arenaerr.Cancelled):
+		case errors.Is(why, arenaerr.Cancelled), errors.Is(why, arenaerr.Denied):
 			finished.Result = executor.Normalize(nil, why)
 		default:
 			finished.Result = executor.Normalize(nil, errNeverRan)

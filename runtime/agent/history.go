@@ -35,6 +35,8 @@ func messageOf(body entry.Body) (model.Message, bool) {
 		return body.Message, true
 	case entry.TurnStarted:
 		return body.Message, true
+	case entry.ContextDelivered:
+		return contextMessage(body.Contexts), true
 	case entry.StepEnded:
 		return body.Message, !body.Partial || body.Message.Content != "" || body.Message.Reasoning != ""
 	case entry.CallEnded:

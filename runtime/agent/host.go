@@ -9,15 +9,18 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/internal/sessionlog"
 	"github.com/arena/arena/runtime/model"
 	"github.com/arena/arena/runtime/store"
+	"github.com/arena/arena/widget"
 )
 
 const (
 	defaultMaxSteps    = 200
 	defaultMaxFailures = 5
+	defaultMaxTools    = 64
 	defaultApprovalTTL = 24 * time.Hour
 	defaultCacheBytes  = 32 << 20
 )
@@ -40,10 +43,14 @@ type Options struct {
 
 	MaxSteps             int           // of one turn; zero is 200
 	MaxIdenticalFailures int           // of one call, with no success between; zero is 5
+	MaxTools             int           // offered in full; past it, the model searches for the rest; zero is 64
 	ApprovalTTL          time.Duration // how long an approval can be given and used; zero is 24 hours
 	Retention            time.Duration // sessions unused for this long are deleted; zero keeps them
 	CacheBytes           int           // of idle sessions' history in memory; zero is 32 MiB
 
+	// RemovingWorkspace, if set, is called before a session's own workspace is
+	// deleted, to remove what else belongs to it.
+	RemovingWorkspace func(*workspace.Workspace)
 	// Secrets are values, such as keys, to keep out of the audit trail.
 	Secrets []string
 	// Guest is for a short-lived process beside a server. It runs the turns that
@@ -58,6 +65,7 @@ type Host struct {
 	store   store.Store
 	log     *sessionlog.Log
 	base    *runtime.Runtime
+	finder  *executor.Mux // has the tool that searches for tools
 	cache   cache
 	upkeep  upkeep
 
@@ -77,7 +85,7 @@ func NewHost(ctx context.Context, options Options) (*Host, error) {
 	if options.Model == nil {
 		return nil, arenaerr.NoModel.Errorf("agent.Options.Model is required")
 	}
-	if min(options.MaxSteps, options.MaxIdenticalFailures, options.CacheBytes) < 0 || min(options.ApprovalTTL, options.Retention) < 0 {
+	if min(options.MaxSteps, options.MaxIdenticalFailures, options.MaxTools, options.CacheBytes) < 0 || min(options.ApprovalTTL, options.Retention) < 0 {
 		return nil, arenaerr.Configuration.Errorf("the limits in agent.Options must not be negative")
 	}
 	if options.Runtime.Policy != nil {
@@ -87,15 +95,20 @@ func NewHost(ctx context.Context, options Options) (*Host, error) {
 	if err != nil {
 		return nil, err
 	}
+	finder, err := executor.NewMux(searchTool())
+	if err != nil {
+		return nil, err
+	}
 	options.MaxSteps = cmp.Or(options.MaxSteps, defaultMaxSteps)
 	options.MaxIdenticalFailures = cmp.Or(options.MaxIdenticalFailures, defaultMaxFailures)
+	options.MaxTools = cmp.Or(options.MaxTools, defaultMaxTools)
 	options.ApprovalTTL = cmp.Or(options.ApprovalTTL, defaultApprovalTTL)
 	if options.Store == nil {
 		options.Store = store.NewMemory()
 	}
 	h := &Host{
 		options: options, logger: cmp.Or(options.Runtime.Logger, slog.Default()),
-		store: options.Store, log: sessionlog.New(options.Store), base: base,
+		store: options.Store, log: sessionlog.New(options.Store), base: base, finder: finder,
 		cache:   cache{limit: cmp.Or(options.CacheBytes, defaultCacheBytes), sessions: map[string]*live{}},
 		upkeep:  upkeep{due: map[string]time.Time{}, wake: make(chan struct{}, 1)},
 		stopped: make(chan struct{}),
@@ -122,6 +135,9 @@ func (h *Host) Model() model.Model { return h.options.Model }
 
 // Tools returns the tools of all sessions, to list, add and remove at any time.
 func (h *Host) Tools() *executor.Mux { return h.base.Tools() }
+
+// WidgetTypes returns the widget types of all sessions, to declare and withdraw at any time.
+func (h *Host) WidgetTypes() *widget.Catalog { return h.base.WidgetTypes() }
 
 // Store returns the host's store.
 func (h *Host) Store() store.Store { return h.store }

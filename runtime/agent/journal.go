@@ -45,7 +45,6 @@ func (j journal) writeFor(callID string, change func(*openCall) error) error {
 
 // Record commits one event of the pipeline.
 func (j journal) Record(ctx context.Context, event events.Event) error {
-	var body entry.Body
 	switch e := event.(type) {
 	case runtime.ToolInvoked:
 		return j.write(func() error { return j.invokeLocked(turnOf(ctx), e) })
@@ -56,15 +55,45 @@ func (j journal) Record(ctx context.Context, event events.Event) error {
 	case runtime.ToolFinished:
 		return j.finish(ctx, e)
 	case widget.Mounted:
-		body = entry.WidgetMounted{Mounted: e}
+		if err := j.storeView(ctx, &e.Config); err != nil {
+			return err
+		}
+		return j.recordWidget(ctx, e.WidgetID, entry.WidgetMounted{Mounted: e})
 	case widget.Updated:
-		body = entry.WidgetUpdated{Updated: e}
+		if err := j.storeView(ctx, &e.Config); err != nil {
+			return err
+		}
+		return j.recordWidget(ctx, e.WidgetID, entry.WidgetUpdated{Updated: e.Brief()})
 	case widget.Unmounted:
-		body = entry.WidgetUnmounted{Unmounted: e}
-	default:
-		return arenaerr.Internal.Errorf("the log has no entry for %s", event.EventName())
+		return j.recordWidget(ctx, e.WidgetID, entry.WidgetUnmounted{Unmounted: e})
 	}
-	return j.write(func() error { return j.appendLocked(turnOf(ctx), body) })
+	return arenaerr.Internal.Errorf("the log has no entry for %s", event.EventName())
+}
+
+// storeView moves the HTML of an instance's view to the store, under its hash.
+func (j journal) storeView(ctx context.Context, instance *widget.Instance) error {
+	if instance.View == nil || instance.View.HTML == "" {
+		return nil
+	}
+	view := *instance.View
+	_, err := j.host.store.PutBlob(ctx, j.id, []byte(view.HTML))
+	view.HTML, instance.View = "", &view
+	return err
+}
+
+// recordWidget logs a change, and ends the waiting calls that it leaves without a grant.
+func (j journal) recordWidget(ctx context.Context, id string, change entry.Body) error {
+	return j.write(func() error {
+		if err := j.appendLocked(turnOf(ctx), change); err != nil {
+			return err
+		}
+		if instance, mounted := j.state.widgets.Get(id); mounted && !instance.Grant.Revoked {
+			return nil
+		}
+		return j.endCallsLocked(errGrantEnded, func(c *openCall) bool {
+			return c.aside && c.Origin == byWidget(id) && !j.owner.running[c.ID]
+		})
+	})
 }
 
 func (j journal) invokeLocked(turn string, e runtime.ToolInvoked) error {

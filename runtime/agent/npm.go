@@ -14,6 +14,7 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/history"
+	"github.com/arena/arena/runtime/policy"
 	"github.com/arena/arena/runtime/store"
 )
 
@@ -60,7 +61,7 @@ func (h *Host) adoptNPM(ctx context.Context, id string) error {
 	place = slices.DeleteFunc(place, func(s string) bool { return s == "" })
 	_, err = h.add(ctx,
 		store.Session{ID: id, Created: time.UnixMilli(stored.CreatedAt), Attributes: map[string]json.RawMessage{NPMAttribute: data}},
-		settings{Setup{Virtual: true}, Locale{stored.CurrentDate, stored.Timezone, strings.Join(place, ", ")}})
+		settings{Setup{Virtual: true, Profile: policy.Chat}, Locale{stored.CurrentDate, stored.Timezone, strings.Join(place, ", ")}})
 	return err
 }
 

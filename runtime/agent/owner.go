@@ -201,7 +201,7 @@ func (l *live) equipLocked(s *Session) (err error) {
 	}
 	o.session, o.running, o.parked = s, map[string]bool{}, map[string]chan struct{}{}
 	own := runtime.ForkOptions{
-		Scope:   runtime.Scope{Session: l.id, User: s.info.User, Profile: s.settings.Setup.Profile},
+		Scope:   s.scope(),
 		Journal: journal{l, o},
 		Widgets: l.state.widgets.Clone(), WidgetRuntime: l.host.options.Runtime.WidgetRuntime,
 	}
@@ -209,10 +209,15 @@ func (l *live) equipLocked(s *Session) (err error) {
 		own.Approver, own.Asker = journal{l, o}.approve, journal{l, o}.ask
 	}
 	o.tools = l.host.base.Fork(own)
+	_ = o.tools.Tools().Add(l.host.finder) // a Mux conflicts with nothing
 	for _, name := range s.settings.Setup.WithoutTools {
 		o.tools.Tools().Remove(name)
 	}
 	return nil
+}
+
+func (s *Session) scope() runtime.Scope {
+	return runtime.Scope{Session: s.ID(), User: s.info.User, Profile: s.settings.Setup.Profile}
 }
 
 type (

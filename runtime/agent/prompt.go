@@ -162,7 +162,7 @@ func (l *live) startTurnLocked(ctx context.Context, s *Session, prompt Prompt, a
 			l.owner.title = titleOf(attachments[0].Name)
 		}
 	}
-	if err := l.appendLocked(prompt.ID, append(bodies, entry.TurnStarted{Prompt: prompt.Text, Message: message})...); err != nil {
+	if err := l.appendLocked(prompt.ID, append(bodies, entry.TurnStarted{Prompt: prompt.Text, Message: message, Attachments: attachments})...); err != nil {
 		return err
 	}
 	l.driveLocked()

@@ -17,6 +17,7 @@ type Snapshot struct {
 	Turn        *Turn // the one that is running or waiting, or nil
 	LastTurnEnd int64 // the entry that ended the latest turn, or zero
 	Pending     []Request
+	Imported    int // how many messages of the history came from elsewhere, before the first turn
 
 	session *Session
 	history []remembered
@@ -35,7 +36,7 @@ func (s *Session) Snapshot(ctx context.Context) (Snapshot, error) {
 	err := s.view(ctx, func(st *state) {
 		snapshot = Snapshot{
 			Seq: st.seq, LastTurnEnd: st.lastTurnEnd, Pending: st.pending(s.ID()),
-			session: s, history: slices.Clip(st.history),
+			Imported: st.imported, session: s, history: slices.Clip(st.history),
 		}
 		if t := st.turn; t != nil {
 			snapshot.Turn = &Turn{ID: t.id, Prompt: t.prompt, Start: t.start}

@@ -34,6 +34,10 @@ type state struct {
 	callEnds map[string]int64 // of every call, by id; zero while it is open
 
 	widgets widget.Ledger
+	untold  []entry.Context // what the next step delivers; one for each widget
+
+	imported int      // how many messages came from elsewhere
+	found    []string // tools that the model has searched for, the latest last
 }
 
 type openTurn struct {
@@ -75,6 +79,9 @@ func (s *state) footprint() int {
 	if s.turn != nil {
 		size += len(s.turn.prompt)
 	}
+	for _, told := range s.untold {
+		size += len(told.Context)
+	}
 	for _, c := range s.calls {
 		size += 3 * len(c.Params) // a request has them again, as JSON and in its question
 	}
@@ -88,7 +95,9 @@ func (s *state) apply(e entry.Entry) {
 	}
 	switch body := e.Body.(type) {
 	case entry.MessageAdded:
-		s.stopped = body.Stopped
+		if s.stopped = body.Stopped; e.Turn == "" {
+			s.imported++
+		}
 		for _, call := range body.Message.ToolCalls {
 			s.callEnds[call.ID], s.size = e.Seq, s.size+idOverhead
 		}
@@ -104,6 +113,9 @@ func (s *state) apply(e entry.Entry) {
 		s.widgets.Apply(body.Mounted)
 	case entry.WidgetUpdated:
 		s.widgets.Apply(body.Updated)
+		s.noteContext(body.Config)
+	case entry.ContextDelivered:
+		s.untold = nil
 	case entry.WidgetUnmounted:
 		s.widgets.Apply(body.Unmounted)
 	default:
@@ -192,6 +204,7 @@ func (c *openCall) take(answer entry.InputAnswered) {
 func (s *state) endModelCall(seq int64, c *openCall, ended entry.CallEnded) {
 	t := s.turn
 	if ended.Result.Success {
+		s.noteFound(ended)
 		t.failures, t.most = nil, 0
 	} else {
 		if t.failures == nil {

@@ -110,6 +110,7 @@ func (d *driver) runCalls(ctx context.Context) error {
 // step asks the model for one reply, and logs it as it comes.
 func (d *driver) step(ctx context.Context) (model.Reply, error) {
 	var history []remembered
+	var found []string
 	stream := stream{driver: d}
 	// The model is not called for a turn, or on results, that the store lacks.
 	err := d.commit(func() error {
@@ -117,8 +118,14 @@ func (d *driver) step(ctx context.Context) (model.Reply, error) {
 			return err
 		}
 		d.owner.announced = map[string]bool{}
-		history, stream.step, stream.writer = d.state.history, d.state.turn.step+1, d.writer
-		return d.appendLocked(d.turn, entry.StepStarted{Step: stream.step})
+		stream.step, stream.writer = d.state.turn.step+1, d.writer
+		var bodies []entry.Body
+		if untold := d.state.untold; len(untold) > 0 {
+			bodies = append(bodies, entry.ContextDelivered{Step: stream.step, Contexts: untold})
+		}
+		err := d.appendLocked(d.turn, append(bodies, entry.StepStarted{Step: stream.step})...)
+		history, found = d.state.history, d.state.found
+		return err
 	})
 	if err != nil {
 		return model.Reply{}, err
@@ -127,7 +134,7 @@ func (d *driver) step(ctx context.Context) (model.Reply, error) {
 	if err != nil {
 		return model.Reply{}, err
 	}
-	request := model.Request{Messages: messages, Tools: d.owner.tools.Tools().List()}
+	request := model.Request{Messages: messages, Tools: offer(d.owner.tools.Tools().List(), found, d.host.options.MaxTools)}
 	reply, err := d.host.options.Model.Stream(ctx, request, stream.take)
 	if err != nil {
 		return reply, err

@@ -92,6 +92,7 @@ type InputRequested struct {
 
 // Approval is exactly what a person is asked to allow, once.
 type Approval struct {
+	Source   string           `json:"source,omitempty"` // of the tool
 	Params   json.RawMessage  `json:"params"`
 	Decision runtime.Decision `json:"decision"`
 	Expires  time.Time        `json:"expires"`

@@ -32,6 +32,7 @@ func init() {
 	register[WidgetMounted]()
 	register[WidgetUpdated]()
 	register[WidgetUnmounted]()
+	register[ContextDelivered]()
 }
 
 func register[B Body]() {

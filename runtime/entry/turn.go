@@ -2,6 +2,7 @@ package entry
 
 import (
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime/model"
 )
 
@@ -15,8 +16,9 @@ type MessageAdded struct {
 
 // TurnStarted accepts a user's message. The turn's id is that message's id.
 type TurnStarted struct {
-	Prompt  string        `json:"prompt"`  // what the user typed
-	Message model.Message `json:"message"` // what the model gets; stored images are references
+	Prompt      string                 `json:"prompt"`  // what the user typed
+	Message     model.Message          `json:"message"` // what the model gets; stored images are references
+	Attachments []workspace.Attachment `json:"attachments,omitempty"`
 }
 
 // Outcome is how a turn ended.
