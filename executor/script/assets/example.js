@@ -1,0 +1,16 @@
+/** @type {Arena.Descriptor} */
+export const descriptor = {
+  name: "TOOL_NAME",
+  description: "Greets someone by name.",
+  parameters: {
+    type: "object",
+    properties: { name: { type: "string", description: "Who to greet" } },
+    additionalProperties: false,
+  },
+};
+
+/** @param {{ name?: string }} args */
+export default async function ({ name = "world" }) {
+  // Call other tools with `await tools.some_tool({ ... })`. Type `arena.` for text, widgets and questions.
+  return { greeting: `Hello, ${name}!` };
+}
