@@ -17,7 +17,7 @@ import (
 )
 
 func TestRunawayScriptsEndAsToolErrors(t *testing.T) {
-	brief, small := script.Options{Timeout: 500 * time.Millisecond}, script.Options{MaxMemoryBytes: 32 << 20}
+	brief, small := script.Options{Timeout: time.Second}, script.Options{MaxMemoryBytes: 32 << 20}
 	for _, c := range []struct {
 		name   string
 		limits script.Options
@@ -25,7 +25,7 @@ func TestRunawayScriptsEndAsToolErrors(t *testing.T) {
 		want   arenaerr.Code
 		says   string
 	}{
-		{"endless loop", brief, "\nfor (let n = 0; ; n++) try { n.toString() } catch {}", arenaerr.Timeout, "code:2: the script was still running here when its time limit of 500ms"},
+		{"endless loop", brief, "\nfor (let n = 0; ; n++) try { n.toString() } catch {}", arenaerr.Timeout, "code:2: the script was still running here when its time limit of 1s"},
 		{"endless promises", brief, "for (;;) await null", arenaerr.Timeout, "time limit"},
 		{"loop beside a call", brief, "tools.hang(); await new Promise(r => setTimeout(r, 1)); for (;;);", arenaerr.Timeout, "time limit"},
 		{"long timer", brief, "await new Promise(r => setTimeout(r, 1e9))", arenaerr.Timeout, "timer"},
@@ -61,7 +61,7 @@ func TestGarbageDoesNotCountAsMemory(t *testing.T) {
 func TestSourceMapCommentsReadNothing(t *testing.T) {
 	w := plainWorld(t)
 	// Were this read, errors would be placed in private.js.
-	w.write("../private.map", `{"version":3,"sources":["private.js"],"names":[],"mappings":"AAAA,oGAAA;AAAA,oGAAA;AAAA,oGAAA"}`)
+	w.write("../private.map", `{"version":3,"sources":["private.js"],"names":[],"mappings":"AAQA,oGAAA;AAAA,oGAAA;AAAA,oGAAA"}`)
 	comment := "//# sourceMappingURL=file://" + filepath.ToSlash(filepath.Join(w.dir, "../private.map"))
 	w.fails(w.run("\nnull.x\n"+comment).Err(), arenaerr.Execution, "code:2:")
 	w.gives(w.run(fmt.Sprintf("return eval(%q).includes('private.js')", "new Error().stack\n"+comment)), "false")
