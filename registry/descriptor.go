@@ -30,7 +30,8 @@ type Hints struct {
 	// WritesFile is the name of the argument that holds the path of a file the
 	// tool writes. Calls that name the same file run one after another.
 	WritesFile string `json:"writesFile,omitempty"`
-	// Timeout replaces the runtime's deadline for a call. Zero keeps that one.
+	// Timeout replaces the runtime's deadline for a call. Zero keeps that one, and
+	// a negative value is none.
 	Timeout time.Duration `json:"-"`
 	// StopGrace is how long the tool may take to return what it has once its
 	// context has ended. Zero is the runtime's short default.
