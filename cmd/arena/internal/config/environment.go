@@ -35,7 +35,7 @@ func (e *environment) Locate(err error) error {
 
 // Secrets returns every key and token that is set anywhere, in use or not.
 func (e *environment) Secrets() (secrets []string) {
-	for _, name := range slices.Concat(keyNames, []string{"ARENA_TOKEN"}) {
+	for _, name := range slices.Concat(keyNames, []string{"ARENA_TOKEN", "ARENA_GATEWAY_TOKEN"}) {
 		secrets = append(secrets, fromProcess(name), e.workspace[name].value, e.user[name].value)
 	}
 	return slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })

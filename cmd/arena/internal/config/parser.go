@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	arenaerr "github.com/arena/arena/errors"
@@ -48,7 +49,24 @@ func (p *parser) word(name string, choices ...string) string {
 	return word
 }
 
-func (p *parser) boolean(name string) bool {
+func (p *parser) days(name string) time.Duration {
+	return time.Duration(p.count(name, 36_500)) * 24 * time.Hour
+}
+
+// duration returns 0 if the variable is unset.
+func (p *parser) duration(name string) time.Duration {
+	text := p.getenv(name)
+	d, err := time.ParseDuration(strings.ToLower(text))
+	if text != "" && (err != nil || d < time.Second) {
+		p.reject(name, "a second or more, with its unit, as in 90s, 15m or 72h")
+	}
+	return d
+}
+
+func (p *parser) boolean(name string, unset bool) bool {
+	if p.getenv(name) == "" {
+		return unset
+	}
 	off, on := []string{"false", "no", "off", "0"}, []string{"true", "yes", "on", "1"}
 	return slices.Contains(on, p.word(name, slices.Concat(off, on)...))
 }
@@ -71,8 +89,30 @@ func (p *parser) tenant() string {
 }
 
 func (p *parser) home() string {
-	const name = "ARENA_HOME"
-	dir := cmp.Or(p.getenv(name), "~/.arena")
+	return p.path("ARENA_HOME", cmp.Or(p.getenv("ARENA_HOME"), "~/.arena"))
+}
+
+// folders returns a list like PATH. A relative entry would mean another folder
+// wherever the command is started.
+func (p *parser) folders(name string) (dirs []string) {
+	for _, dir := range filepath.SplitList(p.getenv(name)) {
+		if dir = strings.TrimSpace(dir); dir == "" {
+			continue
+		}
+		full := p.path(name, dir)
+		if info, err := os.Stat(full); err != nil || !info.IsDir() || !filepath.IsAbs(dir) && dir[0] != '~' {
+			p.reject(name, fmt.Sprintf("full paths of folders that exist, with %c between them; entry %d is not", filepath.ListSeparator, len(dirs)+1))
+		}
+		dirs = append(dirs, full)
+	}
+	return dirs
+}
+
+// path returns a variable's value as a full path, or "" for none.
+func (p *parser) path(name, dir string) string {
+	if dir == "" {
+		return ""
+	}
 	if strings.ContainsFunc(dir, unicode.IsControl) {
 		p.reject(name, `a path without control characters (inside double quotes, \n is a line break)`)
 	}

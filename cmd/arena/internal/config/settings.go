@@ -3,6 +3,7 @@
 package config
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"time"
@@ -20,6 +21,13 @@ type Settings struct {
 	Tenant           string
 	SurvivePowerLoss bool
 
+	PolicyFile  string
+	PolicyNamed bool // by ARENA_POLICY, so it must exist
+	SandboxOff  bool
+	SandboxRead []string
+	ApprovalTTL time.Duration
+	Retention   time.Duration
+
 	APIToken          string
 	TokenRefreshLimit time.Duration
 
@@ -29,6 +37,8 @@ type Settings struct {
 
 	MaxSteps             int
 	MaxIdenticalFailures int
+	MaxTools             int
+	MaxWidgets           int
 	Debug                bool
 
 	userFileDir string // Home, unless the .env in here names another
@@ -44,14 +54,22 @@ func Load(workspaceDir string) (*Settings, error) {
 	s.Home = read.home()
 	s.Tenant = read.tenant()
 	s.SurvivePowerLoss = read.word("ARENA_DURABILITY", "process", "power") == "power"
+	named := read.path("ARENA_POLICY", s.Getenv("ARENA_POLICY"))
+	s.PolicyFile, s.PolicyNamed = cmp.Or(named, filepath.Join(s.Home, "policy.yaml")), named != ""
+	s.SandboxOff = !read.boolean("ARENA_SANDBOX", true)
+	s.SandboxRead = read.folders("ARENA_SANDBOX_READ")
+	s.ApprovalTTL = read.duration("ARENA_APPROVAL_TTL")
+	s.Retention = read.days("ARENA_RETENTION_DAYS")
 	s.APIToken = read.token("ARENA_TOKEN")
-	s.TokenRefreshLimit = time.Duration(read.count("ARENA_TOKEN_REFRESH_DAYS", 36_500)) * 24 * time.Hour
+	s.TokenRefreshLimit = read.days("ARENA_TOKEN_REFRESH_DAYS")
 	s.EmptyWorkspaces = read.word("ARENA_SESSION_WORKSPACE_MODE", "copy", "empty") == "empty"
 	s.WorkspaceMaxFiles = read.count("ARENA_WORKSPACE_MAX_FILES", maxCount)
 	s.WorkspaceMaxBytes = int64(read.count("ARENA_WORKSPACE_MAX_MB", maxCount)) << 20
 	s.MaxSteps = read.count("ARENA_MAX_STEPS", maxCount)
 	s.MaxIdenticalFailures = read.count("ARENA_MAX_IDENTICAL_FAILURES", maxCount)
-	s.Debug = read.boolean("ARENA_DEBUG")
+	s.MaxTools = read.count("ARENA_MAX_TOOLS", maxCount)
+	s.MaxWidgets = read.count("ARENA_MAX_WIDGETS", maxCount)
+	s.Debug = read.boolean("ARENA_DEBUG", false)
 	if read.err != nil {
 		return nil, s.Locate(read.err)
 	}
@@ -86,8 +104,13 @@ func (s *Settings) StorePath() string { return filepath.Join(s.tenantsDir(), s.T
 // SessionsDir returns the folder with the workspaces of the tenant's sessions.
 func (s *Settings) SessionsDir() string { return filepath.Join(s.tenantsDir(), s.Tenant, "sessions") }
 
-// OwnDirs returns the folders that no session may get a copy of. That of the
-// tenants is named too, for a workspace that is the home itself.
-func (s *Settings) OwnDirs() []string { return []string{s.Home, s.userFileDir, s.tenantsDir()} }
+// CacheDir returns the folder with the tool caches of sandboxed commands.
+func (s *Settings) CacheDir() string { return filepath.Join(s.Home, "cache", "sandbox") }
+
+// OwnDirs returns the folders that no session may get a copy of. Those of the
+// tenants and caches are named too, for a workspace that is the home itself.
+func (s *Settings) OwnDirs() []string {
+	return []string{s.Home, s.userFileDir, s.tenantsDir(), filepath.Dir(s.CacheDir())}
+}
 
 func (s *Settings) tenantsDir() string { return filepath.Join(s.Home, "tenants") }

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"cmp"
@@ -13,6 +13,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/arena/arena/cmd/arena/internal/app"
+	"github.com/arena/arena/cmd/arena/internal/terminal"
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime/model"
@@ -23,9 +25,10 @@ import (
 const windowsAddressInUse = syscall.Errno(10048)
 
 type serveFlags struct {
-	host      string
-	port      int
-	workspace string
+	host         string
+	port         int
+	workspace    string
+	allowNetwork bool
 }
 
 func serveCommand() *cobra.Command {
@@ -45,6 +48,7 @@ func serveCommand() *cobra.Command {
 	cmd.Flags().StringVar(&flags.host, "host", "127.0.0.1", "`address` to listen on; beyond loopback it needs ARENA_TOKEN")
 	cmd.Flags().IntVar(&flags.port, "port", 3000, "`port` to listen on; 0 is any free one")
 	cmd.Flags().StringVar(&flags.workspace, "workspace", ".", "`folder` that each session gets a copy of; created if absent")
+	cmd.Flags().BoolVar(&flags.allowNetwork, "allow-network", false, allowNetworkUsage)
 	return cmd
 }
 
@@ -62,16 +66,29 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 	if err := os.MkdirAll(flags.workspace, 0o777); err != nil {
 		return arenaerr.Configuration.Errorf("--workspace must name a folder, or one that can be created: %w", err)
 	}
-	a, err := openApp(ctx, settings, appOptions{})
+	folder, err := workspace.New(flags.workspace, workspace.Options{})
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, a.close()) }()
-	if err := model.Ready(a.host.Model()); err != nil {
-		notify("%v", err)
+	chosen, err := chooseModel(settings, "")
+	if err != nil {
+		return err
+	}
+	a, err := app.Open(ctx, settings, app.Options{Model: chosen, AllowNetwork: flags.allowNetwork})
+	if err != nil {
+		return err
+	}
+	defer func() { err = cmp.Or(err, a.Close()) }()
+	if err := model.Ready(chosen); err != nil {
+		terminal.Notify("%v", err)
+	}
+	if a.Sandbox.Exists() {
+		reportSandbox(a, folder, "/query runs only the commands that a rule allows, while chat sessions are confined in their own copies")
+	} else {
+		reportSandbox(a, folder, "sessions ask before each command")
 	}
 	web, err := server.New(server.Options{
-		Host:            a.host,
+		Host:            a.Host,
 		Workspace:       flags.workspace,
 		EmptyWorkspaces: settings.EmptyWorkspaces,
 		CopyLimits: workspace.CopyLimits{
@@ -82,7 +99,7 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 		Tenant:            settings.Tenant,
 		APIToken:          settings.APIToken,
 		TokenRefreshLimit: settings.TokenRefreshLimit,
-		Logger:            a.logger,
+		Logger:            a.Logger,
 	})
 	if err != nil {
 		return err

@@ -1,4 +1,4 @@
-package main
+package command
 
 import (
 	"cmp"
@@ -13,6 +13,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
 
+	"github.com/arena/arena/cmd/arena/internal/app"
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime/agent"
@@ -33,6 +34,8 @@ type promptFlags struct {
 	model       string
 	sessionID   string
 	historyFile string
+
+	allowNetwork, allowUnsandboxed bool
 }
 
 // promptCommand is the root command, arena -p.
@@ -60,6 +63,8 @@ func promptCommand() *cobra.Command {
 	set.StringVar(&flags.model, "model", "", "`provider/model`, in place of ARENA_MODEL")
 	set.StringVar(&flags.sessionID, "session-id", "", "continue the session with this `id`, or start it")
 	set.StringVar(&flags.historyFile, "history-file", "", "continue the conversation in this `file` of the workspace, and rewrite it")
+	set.BoolVar(&flags.allowNetwork, "allow-network", false, allowNetworkUsage)
+	set.BoolVar(&flags.allowUnsandboxed, "allow-unsandboxed", false, "run commands even where there is no sandbox")
 	return cmd
 }
 
@@ -99,14 +104,30 @@ func runPrompt(ctx context.Context, flags promptFlags) (err error) {
 			return err
 		}
 	}
-	a, err := openApp(ctx, settings, appOptions{model: flags.model, guest: true})
+	chosen, err := chooseModel(settings, flags.model)
 	if err != nil {
 		return err
 	}
-	defer func() { err = cmp.Or(err, a.close()) }()
-	session, err := openOrCreate(ctx, a.host, options)
+	a, err := app.Open(ctx, settings, app.Options{
+		Model: chosen, Guest: true, NoAutomaticWidgets: true,
+		AllowNetwork: flags.allowNetwork, AllowUnsandboxed: flags.allowUnsandboxed,
+	})
 	if err != nil {
 		return err
+	}
+	defer func() { err = cmp.Or(err, a.Close()) }()
+	session, err := openOrCreate(ctx, a.Host, options)
+	if err != nil {
+		return err
+	}
+	working, err := session.Workspace()
+	if err != nil {
+		return err
+	}
+	if flags.allowUnsandboxed {
+		reportSandbox(a, working, "commands can reach all that you can")
+	} else {
+		reportSandbox(a, working, "commands are denied unless a rule allows them, or you give --allow-unsandboxed")
 	}
 
 	prompt := agent.Prompt{ID: uuid.NewString(), Text: flags.prompt}
