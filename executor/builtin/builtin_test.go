@@ -30,19 +30,24 @@ type host struct {
 func newHost(t *testing.T) host { return newHostIn(t, "ws") }
 
 func newHostIn(t *testing.T, folder string) host {
+	return newHostWith(t, folder, builtin.Options{}, runtime.Options{WidgetTypes: builtin.WidgetTypes()})
+}
+
+func newHostWith(t *testing.T, folder string, own builtin.Options, options runtime.Options) host {
 	t.Helper()
 	dir := filepath.Join(t.TempDir(), folder)
 	check(t, os.Mkdir(dir, 0o755))
 	w, err := workspace.New(dir, workspace.Options{Virtual: true})
 	check(t, err)
-	tools, err := executor.NewMux(builtin.Tools(builtin.Options{Workspace: w})...)
+	own.Workspace = w
+	options.ToolExecutor, err = executor.NewMux(builtin.Tools(own)...)
 	check(t, err)
-	rt, err := runtime.New(runtime.Options{ToolExecutor: tools, WidgetTypes: builtin.WidgetTypes()})
+	rt, err := runtime.New(options)
 	check(t, err)
 	return host{rt, t, w}
 }
 
-func check(t *testing.T, err error) {
+func check(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)

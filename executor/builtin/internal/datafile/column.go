@@ -99,7 +99,8 @@ func isMissing(text string) bool {
 	if text != "" && isDigit(text[len(text)-1]) {
 		return false
 	}
-	return slices.Contains([]string{"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", `\n`}, strings.ToLower(text))
+	return slices.Contains([]string{"", "-", "–", "—", "na", "n/a", "nan", "null", "none", `\n`,
+		"#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}, strings.ToLower(text))
 }
 
 func isJSONNumber(raw string) bool { return raw != "" && (raw[0] == '-' || isDigit(raw[0])) }

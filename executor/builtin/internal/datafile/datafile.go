@@ -51,7 +51,7 @@ type Table struct {
 	Headers []string // of all the file's columns
 	Rows    json.RawMessage
 	Count   int
-	Note    string // what was left out, if anything
+	Note    string // what was left out or looks odd, if anything
 }
 
 // sheet is a file's cells, before their types are known.
@@ -59,7 +59,7 @@ type sheet struct {
 	headers []string
 	rows    []record
 	isJSON  bool // so each cell is JSON, or empty
-	note    string
+	notes   []string
 }
 
 type record struct {
@@ -111,7 +111,7 @@ func read(file io.Reader, source Source, wanted []Column) (Table, error) {
 		}
 	}
 	rows, err := s.encode(wanted, source.Decimal)
-	return Table{Headers: s.headers, Rows: rows, Count: len(s.rows), Note: s.note}, err
+	return Table{Headers: s.headers, Rows: rows, Count: len(s.rows), Note: strings.Join(s.notes, " ")}, err
 }
 
 func tooMany(limit int, what string) error {

@@ -18,11 +18,12 @@ import (
 // of its byte order mark, else the named one, else UTF-8.
 func decode(file io.Reader, name string) (string, error) {
 	raw, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
-	if err != nil {
+	switch {
+	case err != nil:
 		return "", arenaerr.Execution.Errorf("it cannot be read: %w", err)
-	} else if len(raw) > MaxBytes {
+	case len(raw) > MaxBytes:
 		return "", tooMany(MaxBytes>>20, "MB")
-	} else if bytes.HasPrefix(raw, []byte("PK\x03\x04")) || bytes.HasPrefix(raw, []byte("\xd0\xcf\x11\xe0")) {
+	case bytes.HasPrefix(raw, []byte("PK\x03\x04")) || bytes.HasPrefix(raw, []byte("\xd0\xcf\x11\xe0")):
 		return "", arenaerr.Validation.Errorf("it is a workbook or an archive, not text; convert it to CSV first")
 	}
 	codec := encoding.Nop
@@ -46,10 +47,19 @@ func decode(file io.Reader, name string) (string, error) {
 		return "", notUTF8(text)
 	}
 	// Joined files have further marks, and DOS programs end with Ctrl-Z.
-	if text = strings.TrimSuffix(strings.ReplaceAll(text, "\ufeff", ""), "\x1a"); strings.TrimSpace(text) == "" {
+	if text = unfenced(strings.TrimSuffix(strings.ReplaceAll(text, "\ufeff", ""), "\x1a")); strings.TrimSpace(text) == "" {
 		return "", arenaerr.Validation.Errorf("it is empty")
 	}
 	return text, nil
+}
+
+// unfenced empties the lines of a Markdown fence around text that came from a chat.
+func unfenced(text string) string {
+	opening, _, _ := strings.Cut(text, "\n")
+	if inner, ok := strings.CutSuffix(strings.TrimRight(text[len(opening):], " \n"), "\n```"); ok && strings.HasPrefix(opening, "```") {
+		return inner
+	}
+	return text
 }
 
 func notUTF8(text string) error {

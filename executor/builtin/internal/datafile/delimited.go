@@ -54,8 +54,8 @@ func newReader(text string, separator rune, lazy bool) *csv.Reader {
 	return reader
 }
 
-// likelySeparator returns the one that splits the most records alike. The comma
-// loses a tie, since it is also common within cells.
+// likelySeparator returns the one that fits the quotes and splits the most records
+// alike. The comma loses a tie, since it is also common within cells.
 func likelySeparator(text string, headerRow *int) rune {
 	const sampleBytes = 256 << 10
 	for line := 1; headerRow != nil && line < *headerRow && text != ""; line++ {
@@ -64,11 +64,26 @@ func likelySeparator(text string, headerRow *int) rune {
 	text = text[:min(len(text), sampleBytes)]
 	best, bestScore := rune(noSeparator), 0
 	for _, separator := range "\t;,|" {
-		if score := regularity(unpad(text, separator), separator); score > bestScore {
+		sample := unpad(text, separator)
+		score := regularity(sample, separator)
+		if score > 0 && quotesFit(sample, separator) {
+			score += sampleRecords
+		}
+		if score > bestScore {
 			best, bestScore = separator, score
 		}
 	}
 	return best
+}
+
+func quotesFit(text string, separator rune) bool {
+	reader := newReader(text, separator, false)
+	for range sampleRecords {
+		if _, err := reader.Read(); err != nil {
+			return errors.Is(err, io.EOF)
+		}
+	}
+	return true
 }
 
 // regularity counts the records that a separator splits into the same number of cells.

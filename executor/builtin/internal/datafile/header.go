@@ -44,10 +44,14 @@ func underHeader(records []record, headerRow *int) (sheet, error) {
 		}
 	}
 	s, err := named(header, rows)
-	if at > 0 && headerRow == nil {
-		s.note = fmt.Sprintf("Line %d is taken as the header, and what is above it is left out. If that is wrong, set source.headerRow.", header.line)
+	if s.notes = s.totalNote(); err != nil || headerRow != nil {
+		return s, err
 	}
-	return s, err
+	if at > 0 {
+		s.notes = append(s.notes, fmt.Sprintf("Line %d is taken as the header, and what is above it is left out. "+
+			"If that is wrong, set source.headerRow.", header.line))
+	}
+	return s.withoutSubheader(header)
 }
 
 func findHeader(records []record, headerRow *int) (int, error) {

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"golang.org/x/text/width"
 )
 
 const (
@@ -25,6 +27,7 @@ func number(text string, mark byte, quantity bool) string {
 	if text == "" || len(text) > maxNumberBytes {
 		return ""
 	}
+	text = width.Fold.String(text) // １２３ is 123
 	sign, unsigned := cutSign(text)
 	if quantity {
 		if unsigned = strings.TrimFunc(unsigned, isUnit); sign == "" {
