@@ -4,20 +4,19 @@ package chat
 
 import (
 	"net/http"
-	"strings"
+	"slices"
 
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime/agent"
-	"github.com/arena/arena/runtime/model"
+	"github.com/arena/arena/runtime/policy"
 	"github.com/arena/arena/server/internal/auth"
-	"github.com/arena/arena/server/internal/httpjson"
+	"github.com/arena/arena/server/internal/preview"
 	"github.com/arena/arena/server/internal/route"
+	"github.com/arena/arena/server/internal/widgets"
+	"github.com/arena/arena/server/internal/workbench"
 )
 
-const (
-	protocol     = "arena-trigger-realtime-v1"
-	sessionsPath = "/api/chat/sessions/"
-)
+const sessionsPath = auth.SessionsPath + "/"
 
 // Face serves the chat protocol.
 type Face struct {
@@ -35,9 +34,10 @@ func (f *Face) Routes() []route.Route {
 		session   = sessionsPath + "{session}"
 		realtime  = "/ai-proxy/realtime/v1/sessions/{session}"
 	)
-	return []route.Route{
-		{Method: get, Path: "/health", Credential: auth.None, Handle: f.health},
-		{Method: get, Path: "/api/config", Credential: auth.None, Handle: f.config},
+	bench := &workbench.Bench{Host: f.Host, Guard: f.Guard, Template: agent.SessionOptions{
+		Setup: agent.Setup{Virtual: true, Profile: policy.Chat}, CopyFrom: f.CopyFrom, CopyLimits: f.CopyLimits,
+	}}
+	return slices.Concat([]route.Route{
 		{Method: post, Path: "/api/chat/trigger-session", Credential: auth.APIToken, Handle: f.createSession},
 		{Method: post, Path: "/api/chat/trigger-token", Credential: auth.RefreshableToken, Handle: f.refreshToken},
 		{Method: post, Path: realtime + "/in/append", Credential: auth.SessionToken, Handle: appendMessage},
@@ -48,24 +48,8 @@ func (f *Face) Routes() []route.Route {
 		{Method: post, Path: session + "/cancel", Credential: auth.SessionToken, Handle: cancelTurn},
 		{Method: post, Path: session + "/uploads", Credential: auth.SessionToken, Handle: upload},
 		{Method: get, Path: session + "/workspace/{path...}", Credential: auth.SessionToken, Handle: download},
-	}
+	}, widgets.Routes(session), bench.Routes(session), preview.Routes(f.Host, session))
 }
 
 // object is a JSON object off the hot path.
 type object = map[string]any
-
-func (f *Face) health(w http.ResponseWriter, _ *http.Request, _ auth.Caller) error {
-	return httpjson.Reply(w, http.StatusOK, object{"status": "ok", "sessions": f.Host.Loaded(), "protocol": protocol})
-}
-
-func (f *Face) config(w http.ResponseWriter, _ *http.Request, _ auth.Caller) error {
-	m := f.Host.Model()
-	config := object{"model": m.Name(), "protocol": protocol, "scripted": model.Scripted(m)}
-	if _, name, prefixed := strings.Cut(m.Name(), "/"); prefixed {
-		config["model"] = name
-	}
-	if err := model.Ready(m); err != nil {
-		config["setup"] = err.Error()
-	}
-	return httpjson.Reply(w, http.StatusOK, config)
-}

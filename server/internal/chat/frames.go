@@ -7,6 +7,8 @@ import (
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/runtime/entry"
+	"github.com/arena/arena/server/internal/widgets"
+	"github.com/arena/arena/server/internal/workbench"
 )
 
 // maxFiles is how many files of one call are announced, with two frames at most each.
@@ -19,7 +21,7 @@ func framesOf(session string, e entry.Entry) []any {
 	case entry.Delta:
 		return deltaFrames(e.Turn, body)
 	case entry.TurnStarted:
-		return []any{startFrame{"start", e.Turn}}
+		return []any{startFrame{"start", e.Turn, body.Prompt, append([]workspace.Attachment{}, body.Attachments...)}}
 	case entry.StepStarted:
 		label := "Generating response…"
 		if body.Step == 1 {
@@ -40,14 +42,16 @@ func framesOf(session string, e entry.Entry) []any {
 		return requestFrames(body)
 	case entry.InputAnswered:
 		return []any{answerFrame(body)}
+	case entry.InputWithdrawn:
+		return []any{dataFrame{"data-user-input-withdrawn", object{"requestId": body.RequestID, "toolCallId": body.CallID}}}
 	case entry.CallEnded:
-		return resultFrames(session, body)
+		return resultFrames(session, e.Turn, body)
+	case entry.ContextDelivered:
+		return contextFrames(e.Turn, body)
 	case entry.WidgetMounted:
-		return []any{dataFrame{"data-widget-mount", widgetDataOf(body.Config)}}
+		return []any{dataFrame{"data-widget-mount", widgets.Whole(body.Config)}}
 	case entry.WidgetUpdated:
-		data := widgetDataOf(body.Config)
-		data.Patch = body.Patch // the entry has this or the props
-		return []any{dataFrame{"data-widget-update", data}}
+		return []any{dataFrame{"data-widget-update", widgets.Change(body.Updated)}}
 	case entry.WidgetUnmounted:
 		return []any{dataFrame{"data-widget-unmount", body.Unmounted}}
 	case entry.TurnEnded:
@@ -92,14 +96,7 @@ func replyFrames(step entry.StepEnded) []any {
 
 // requestFrames announces the requests of every origin, since each needs the user.
 func requestFrames(request entry.InputRequested) []any {
-	data := object{"requestId": request.RequestID, "toolCallId": request.CallID, "questions": request.Questions}
-	if a := request.Approval; a != nil {
-		data["approval"] = object{
-			"toolName": request.Name, "input": a.Params, "origin": request.Origin,
-			"rule": a.Decision.Rule, "reason": a.Decision.Reason, "expiresAt": timestamp(a.Expires),
-		}
-	}
-	frames := []any{dataFrame{"data-user-input-request", data}}
+	frames := []any{dataFrame{"data-user-input-request", workbench.RequestOf(request)}}
 	if request.Origin.Kind == executor.FromModel {
 		frames = append(frames, toolStatus("waiting-for-input", "Waiting for your answer…", request.CallID, request.Name))
 	}
@@ -114,22 +111,37 @@ func answerFrame(given entry.InputAnswered) any {
 	return dataFrame{"data-user-input-submitted", object{"requestId": given.RequestID, "toolCallId": given.CallID, "answers": answers}}
 }
 
-func resultFrames(session string, call entry.CallEnded) []any {
+func resultFrames(session, turn string, call entry.CallEnded) []any {
+	if turn == "" && call.Origin.Kind != executor.FromModel {
+		data := callData{call.CallID, call.Name, call.Origin, call.Result.Success, workbench.FailureOf(call.Result.Error)}
+		return append(fileFrames(session, call), dataFrame{"data-call-complete", data})
+	}
 	if call.Cut || call.Origin.Kind != executor.FromModel {
 		return nil
 	}
 	frames := []any{toolFrame{Type: "tool-output-available", CallID: call.CallID, Output: call.Output()}}
-	var presented []any
+	return append(append(frames, fileFrames(session, call)...), toolStatus("tool-complete", call.Name+" complete", call.CallID, call.Name))
+}
+
+func fileFrames(session string, call entry.CallEnded) []any {
+	var changed, presented []any
 	for _, file := range call.Result.Files[:min(len(call.Result.Files), maxFiles)] {
 		if !workspace.Servable(file.Path) {
 			continue
 		}
 		data := fileData{Path: file.Path, URL: fileURL(session, file.Path), SourceTool: call.Name}
-		if frames = append(frames, dataFrame{"data-workspace", data}); file.Presented {
+		if changed = append(changed, dataFrame{"data-workspace", data}); file.Presented {
 			presented = append(presented, dataFrame{"data-present-file", data})
 		}
 	}
-	return append(append(frames, presented...), toolStatus("tool-complete", call.Name+" complete", call.CallID, call.Name))
+	return append(changed, presented...)
+}
+
+func contextFrames(turn string, delivered entry.ContextDelivered) (frames []any) {
+	for _, told := range delivered.Contexts[:min(len(delivered.Contexts), idsPerEntry)] {
+		frames = append(frames, dataFrame{"data-widget-context", contextData{told.WidgetID, told.Revision, turn, delivered.Step}})
+	}
+	return frames
 }
 
 func endFrames(end entry.TurnEnded) []any {

@@ -7,6 +7,7 @@ import (
 	"github.com/arena/arena/server/internal/auth"
 	"github.com/arena/arena/server/internal/httpjson"
 	"github.com/arena/arena/server/internal/jsonout"
+	"github.com/arena/arena/server/internal/widgets"
 )
 
 func listMessages(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
@@ -26,7 +27,7 @@ func listMessages(w http.ResponseWriter, r *http.Request, caller auth.Caller) er
 	return httpjson.Stream(w, func(out *jsonout.Writer) error {
 		out.Raw(`{"lastEventId":"` + strconv.FormatInt(last, 10) + `","activePrompt":`)
 		out.Value(activePrompt)
-		out.Raw(`,"messages":`)
+		out.Raw(`,"importedMessages":` + strconv.Itoa(now.Imported) + `,"messages":`)
 		defer out.Raw("}")
 		return out.Messages(now.Messages(ctx))
 	})
@@ -41,9 +42,9 @@ func listWidgets(w http.ResponseWriter, r *http.Request, caller auth.Caller) err
 	if err != nil {
 		return err
 	}
-	widgets := make([]widgetData, len(mounted.Active))
+	instances := make([]widgets.Instance, len(mounted.Active))
 	for i, instance := range mounted.Active {
-		widgets[i] = widgetDataOf(instance)
+		instances[i] = widgets.Whole(instance)
 	}
-	return httpjson.Reply(w, http.StatusOK, object{"widgets": widgets, "lastEventId": strconv.FormatInt(last, 10)})
+	return httpjson.Reply(w, http.StatusOK, object{"widgets": instances, "lastEventId": strconv.FormatInt(last, 10)})
 }

@@ -12,10 +12,14 @@ import (
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/server/internal/auth"
 	"github.com/arena/arena/server/internal/httpjson"
+	"github.com/arena/arena/server/internal/workbench"
 )
 
 func appendMessage(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
 	session := caller.Session
+	if workbench.IsPlayground(session) {
+		return arenaerr.Denied.Errorf("the playground takes no messages: create a session to talk to the model")
+	}
 	prompt, err := readPrompt(r, session.ID())
 	if err != nil { // a running turn is the first objection; for a good message Submit raises it
 		return cmp.Or(requireIdle(r.Context(), session), err)
@@ -91,8 +95,7 @@ func answerInput(w http.ResponseWriter, r *http.Request, caller auth.Caller) err
 	} else if err != nil {
 		return err
 	}
-	by := cmp.Or(caller.Session.Info().User, "user")
-	if err := caller.Session.Answer(r.Context(), body.RequestID, body.Answers, by); err != nil {
+	if err := caller.Session.Answer(r.Context(), body.RequestID, body.Answers, caller.Name()); err != nil {
 		return err
 	}
 	return httpjson.Reply(w, http.StatusAccepted, object{"accepted": true, "requestId": body.RequestID})

@@ -4,12 +4,16 @@ import (
 	"encoding/json"
 
 	arenaerr "github.com/arena/arena/errors"
-	"github.com/arena/arena/widget"
+	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/server/internal/workbench"
 )
 
 type startFrame struct {
-	Type      string `json:"type"`
-	MessageID string `json:"messageId"`
+	Type        string                 `json:"type"`
+	MessageID   string                 `json:"messageId"`
+	Prompt      string                 `json:"prompt"`
+	Attachments []workspace.Attachment `json:"attachments"`
 }
 
 type partFrame struct {
@@ -68,16 +72,17 @@ type fileData struct {
 	SourceTool string `json:"sourceTool"`
 }
 
-type widgetData struct {
-	ID       string          `json:"widgetId"`
-	Type     string          `json:"widgetType"`
-	Revision int64           `json:"revision"`
-	Props    json.RawMessage `json:"props,omitempty"`
-	Patch    json.RawMessage `json:"patch,omitempty"` // to the props before, in their place
-	State    json.RawMessage `json:"state"`
-	CallID   string          `json:"toolCallId,omitempty"`
+type contextData struct {
+	WidgetID  string `json:"widgetId"`
+	Revision  int64  `json:"revision"`
+	MessageID string `json:"messageId"`
+	Step      int    `json:"step"`
 }
 
-func widgetDataOf(w widget.Instance) widgetData {
-	return widgetData{ID: w.ID, Type: w.Type, Revision: w.Revision, Props: w.Props, State: w.State, CallID: w.CallID}
+type callData struct {
+	CallID  string             `json:"toolCallId"`
+	Name    string             `json:"toolName"`
+	Origin  executor.Origin    `json:"origin"`
+	Success bool               `json:"success"`
+	Error   *workbench.Failure `json:"error,omitempty"`
 }
