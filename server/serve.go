@@ -26,10 +26,11 @@ const (
 // Then it closes the Host, so that every stream gets the end of its turn, and
 // after that the connections. It returns nil after an orderly stop.
 //
-// Without an APIToken it refuses a listener beyond loopback, with the code
-// Configuration, and leaves the Host open. It always closes the listener.
+// Without an APIToken or an Authenticator it refuses a listener beyond loopback,
+// with the code Configuration, and leaves the Host open.
+// It always closes the listener.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
-	if address := listener.Addr().String(); s.router.Guard.APIToken == "" && !auth.Loopback(address) {
+	if address := listener.Addr().String(); s.router.Guard.APIToken == "" && s.router.Guard.Authenticator == nil && !auth.Loopback(address) {
 		_ = listener.Close() // the refusal is what matters
 		return arenaerr.Configuration.Errorf("other machines could reach %s and run commands: set ARENA_TOKEN, or listen on 127.0.0.1", address)
 	}

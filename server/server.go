@@ -1,47 +1,28 @@
-// Package server puts a host's sessions on HTTP: the chat protocol and /query.
+// Package server puts a host's sessions on HTTP: the chat protocol, /query, the
+// operator's routes and the web app.
 //
-// A [Server] is an http.Handler that expects to be at the root of its origin. It
-// keeps no state of its own: tokens, history and event ids are all in the store.
+// A [Server] is an http.Handler that expects to be at the root of its origin. Rate
+// limits aside it keeps no state: tokens, history and event ids are all in the store.
 package server
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"net/http"
-	"regexp"
+	"net/url"
 	"slices"
-	"strings"
-	"time"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime/agent"
-	"github.com/arena/arena/server/internal/auth"
+	"github.com/arena/arena/server/internal/about"
 	"github.com/arena/arena/server/internal/chat"
+	"github.com/arena/arena/server/internal/operator"
 	"github.com/arena/arena/server/internal/query"
 	"github.com/arena/arena/server/internal/route"
+	"github.com/arena/arena/server/internal/sessions"
 )
-
-const defaultRefreshLimit = 90 * 24 * time.Hour
-
-// Options configure a Server. Host and Workspace are required.
-type Options struct {
-	// Host runs the sessions. It needs a SessionsDir for their workspaces.
-	Host *agent.Host
-	// Workspace is the base folder, which must exist. Each chat session starts with
-	// a copy of it, and /query works in it.
-	Workspace       string
-	EmptyWorkspaces bool // chat sessions start with no files
-	CopyLimits      workspace.CopyLimits
-	Tenant          string // told to clients; empty is "local"
-	// APIToken opens the routes that create sessions. Without one they are open to
-	// local requests, and to no others.
-	APIToken string
-	// TokenRefreshLimit is how long after its expiry a session's token can still be
-	// exchanged for a new one. Zero is 90 days.
-	TokenRefreshLimit time.Duration
-	Logger            *slog.Logger // nil is slog's default
-}
 
 // Server is the handler of all routes. It is safe for concurrent use.
 type Server struct {
@@ -59,32 +40,43 @@ func New(options Options) (*Server, error) {
 	if err != nil {
 		return nil, arenaerr.Configuration.Errorf("the base workspace: %w", err)
 	}
-	guard := &auth.Guard{Host: options.Host, APIToken: options.APIToken, RefreshLimit: cmp.Or(options.TokenRefreshLimit, defaultRefreshLimit)}
-	chatFace := &chat.Face{Host: options.Host, Guard: guard, Tenant: options.Tenant, CopyLimits: options.CopyLimits}
+	guard, err := options.guard()
+	if err != nil {
+		return nil, err
+	}
+	host := options.Host
+	chatFace := &chat.Face{Host: host, Guard: guard, Tenant: options.Tenant, CopyLimits: options.CopyLimits}
 	if !options.EmptyWorkspaces {
 		chatFace.CopyFrom = base.Dir()
 	}
-	queryFace := &query.Face{Host: options.Host, Workspace: base.Dir()}
-	return &Server{host: options.Host, router: route.Router{
-		Routes: slices.Concat(chatFace.Routes(), queryFace.Routes()),
+	return &Server{host: host, router: route.Router{
+		Routes: slices.Concat(
+			(&about.Face{Host: host, Guard: guard, Sandboxed: options.Sandboxed}).Routes(),
+			chatFace.Routes(),
+			(&sessions.Face{Host: host, Guard: guard}).Routes(),
+			(&query.Face{Host: host, Guard: guard, Workspace: base.Dir()}).Routes(),
+			(&operator.Face{Host: host, Guard: guard}).Routes(),
+		),
 		Guard:  guard,
 		Logger: cmp.Or(options.Logger, slog.Default()),
 	}}, nil
 }
 
-func (o Options) check() error {
-	switch {
-	case o.Host == nil || o.Workspace == "":
-		return arenaerr.Configuration.Errorf("server.Options.Host and Workspace are required")
-	case !regexp.MustCompile(`^[A-Za-z0-9_-]{1,64}$`).MatchString(o.Tenant):
-		return arenaerr.Configuration.Errorf("the tenant (ARENA_TENANT_ID) is 1 to 64 letters, digits, hyphens and underscores, not %.200q", o.Tenant)
-	case strings.ContainsFunc(o.APIToken, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return arenaerr.Configuration.Errorf("the API token (ARENA_TOKEN) goes in a header, so it must be printable ASCII without spaces")
-	case o.TokenRefreshLimit < 0:
-		return arenaerr.Configuration.Errorf("server.Options.TokenRefreshLimit must not be negative")
-	}
-	return nil
-}
-
 // ServeHTTP answers one request.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
+
+// SignInLink returns a link that signs a browser in as the operator, once and
+// within ten minutes. Origin is where that browser finds the server, such as
+// http://127.0.0.1:3000. The link is good for any server on the same store.
+func (s *Server) SignInLink(ctx context.Context, origin string) (string, error) {
+	link, err := url.Parse(origin)
+	if err != nil || link.Host == "" || link.Scheme != "http" && link.Scheme != "https" {
+		return "", arenaerr.Configuration.Errorf("a sign-in link needs the server's origin, such as http://127.0.0.1:3000, not %.200q", origin)
+	}
+	code, err := s.router.Guard.Operator.NewCode(ctx)
+	if err != nil {
+		return "", err
+	}
+	link.Path, link.RawQuery = operator.SignInPath, "code="+code
+	return link.String(), nil
+}

@@ -11,6 +11,7 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/agent"
+	"github.com/arena/arena/server/credential"
 )
 
 // Credential is what a route asks of its callers. The zero value admits nobody.
@@ -19,50 +20,85 @@ type Credential int
 // The credentials.
 const (
 	None             Credential = iota + 1
-	APIToken                    // or, if the server has none, a local request
+	Client                      // the API token; in its place a user of the host's or, with neither, a local request
+	APIToken                    // a Client, or the Operator
+	Owner                       // APIToken, of a caller that owns the path's {session}
+	OwnerOrToken                // Owner, or SessionToken
 	SessionToken                // a valid one, of the session named by the path's {session}
 	RefreshableToken            // a session token that may have expired, of the body's sessionId
+	GatewayToken                // of MCP clients
+	Operator                    // the operator's token, or a signed-in browser on this server's own page
+	// Ticket is for a route whose URL is the secret, which its handler checks. A
+	// sandboxed frame may use it. The handler's Unauthenticated is a failed sign-in.
+	Ticket
 )
 
-// Guard checks credentials.
+// Guard checks where requests come from, and their credentials.
 type Guard struct {
-	Host         *agent.Host
-	APIToken     string
-	RefreshLimit time.Duration // how long after its expiry a session token still refreshes
+	Host          *agent.Host
+	APIToken      string
+	Authenticator func(*http.Request) (user string, err error)
+	Gateway       credential.Gateway
+	Operator      credential.Operator
+	RefreshLimit  time.Duration // how long after its expiry a session token still refreshes
+
+	Hosts, Origins Names // allowed beyond the server's own
+
+	LocalCreations, RemoteCreations, Failures *Limiter
 }
 
 // Caller is what a request has proved.
 type Caller struct {
-	Session *agent.Session // set by a session's token
-	token   string
+	Session  *agent.Session // set by a credential that is about one session
+	User     string         // the host's id of the caller, or of the user of the token's session
+	Operator bool
+
+	token        string // of the session
+	operatorsOwn bool   // that token was given to the operator
+	signIn       string // the secret of the operator's browser
 }
 
-// Admit holds a request to a credential.
+// Name says who the caller is, for the audit trail.
+func (c Caller) Name() string {
+	switch {
+	case c.Operator || c.operatorsOwn:
+		return "operator"
+	case c.User != "":
+		return "user:" + c.User // so that no user's id reads as the operator
+	}
+	return "user"
+}
+
+// Admit holds a request to a credential. CheckSource has seen it already.
 func (g *Guard) Admit(r *http.Request, credential Credential) (Caller, error) {
 	switch credential {
-	case None:
+	case None, Ticket:
 		return Caller{}, nil
+	case Client:
+		return g.admitClient(r)
 	case APIToken:
-		return Caller{}, g.admitToAPI(r)
+		return g.admitClientOrOperator(r)
+	case Owner:
+		return g.admitOwner(r)
+	case OwnerOrToken:
+		return g.admitOwnerOrToken(r)
 	case SessionToken:
 		return g.admitToSession(r)
 	case RefreshableToken:
 		return g.admitToRefresh(r)
+	case GatewayToken:
+		return Caller{}, g.admitToGateway(r)
+	case Operator:
+		return g.admitOperator(r)
 	}
 	return Caller{}, arenaerr.Internal.Errorf("this route names no credential")
 }
 
-func (g *Guard) admitToAPI(r *http.Request) error {
-	if g.APIToken == "" {
-		if reason := whyNotLocal(r); reason != "" {
-			return arenaerr.Denied.Errorf("only local requests are served, and %s: set ARENA_TOKEN on the server and send it as a Bearer token", reason)
-		}
-		return nil
+func (g *Guard) admitToGateway(r *http.Request) error {
+	if ok, err := g.Gateway.Accepts(r.Context(), bearer(r)); ok || err != nil {
+		return err
 	}
-	if !sameHash(hashOf(bearer(r)), hashOf(g.APIToken)) {
-		return arenaerr.Unauthenticated.Errorf("invalid or missing API token: send the server's ARENA_TOKEN as a Bearer token")
-	}
-	return nil
+	return g.refuse(r, GatewayToken, arenaerr.Unauthenticated.Errorf("invalid or missing gateway token: send it as a Bearer token"))
 }
 
 func bearer(r *http.Request) string {

@@ -16,7 +16,7 @@ const (
 	tokensAttribute = "tokens"
 	tokenLifetime   = time.Hour
 	grace           = time.Minute // for which a replaced token stays good
-	maxKeys         = 32
+	maxReplaced     = 31          // tokens in that minute
 )
 
 // Token is a session's token, as its holder gets it.
@@ -33,10 +33,20 @@ type key struct {
 	// Salt and a replaced token's text give its successor. So refreshes that race
 	// all get the same token, although no token is stored.
 	Salt string `json:"salt,omitempty"`
+	holder
 }
 
+// holder is what a token hands down to its successor.
+type holder struct {
+	Opened   bool `json:"opened,omitempty"` // it is not the session's first device
+	Used     bool `json:"used,omitempty"`
+	Operator bool `json:"operator,omitempty"`
+}
+
+func (k key) replaced() bool { return !k.Replaced.IsZero() }
+
 func (k key) retired(now time.Time) bool {
-	return !k.Replaced.IsZero() && now.Sub(k.Replaced) >= grace
+	return k.replaced() && now.Sub(k.Replaced) >= grace
 }
 
 // keyring is the keys of one session, oldest first.
@@ -65,21 +75,33 @@ func (keys keyring) storeIn(attributes map[string]json.RawMessage) {
 	attributes[tokensAttribute], _ = json.Marshal(keys) // strings and times
 }
 
+// index returns the place of a token's key, whatever its age, or -1.
+func (keys keyring) index(token string) int {
+	hash := hashOf(token)
+	return slices.IndexFunc(keys, func(k key) bool { return sameHash(k.Hash, hash) })
+}
+
 // find returns the key of a token that is not retired, and that expired less
 // than overdue ago.
 func (keys keyring) find(token string, now time.Time, overdue time.Duration) *key {
-	hash := hashOf(token)
-	for i, k := range keys {
-		if sameHash(k.Hash, hash) && !k.retired(now) && now.Sub(k.Expires) < overdue {
-			return &keys[i]
-		}
+	if i := keys.index(token); i >= 0 && !keys[i].retired(now) && now.Sub(keys[i].Expires) < overdue {
+		return &keys[i]
 	}
 	return nil
 }
 
-func (keys *keyring) add(secret []byte, now time.Time) Token {
+func (keys keyring) count(is func(key) bool) (n int) {
+	for _, k := range keys {
+		if is(k) {
+			n++
+		}
+	}
+	return n
+}
+
+func (keys *keyring) add(secret []byte, now time.Time, holder holder) Token {
 	token := Token{Text: tokenText(secret), Expires: now.Add(tokenLifetime).UTC().Truncate(time.Millisecond)}
-	*keys = append(*keys, key{Hash: hashOf(token.Text), Expires: token.Expires})
+	*keys = append(*keys, key{Hash: hashOf(token.Text), Expires: token.Expires, holder: holder})
 	return token
 }
 
@@ -87,8 +109,8 @@ func (keys *keyring) add(secret []byte, now time.Time) Token {
 func (keys *keyring) refresh(token string, now time.Time, limit time.Duration) (Token, bool) {
 	*keys = slices.DeleteFunc(*keys, func(k key) bool { return k.retired(now) })
 	k := keys.find(token, now, limit)
-	late := k != nil && !k.Replaced.IsZero()
-	for k != nil && !k.Replaced.IsZero() {
+	late := k != nil && k.replaced()
+	for k != nil && k.replaced() {
 		token = tokenText(successor(token, k.Salt))
 		k = keys.find(token, now, limit)
 	}
@@ -97,17 +119,23 @@ func (keys *keyring) refresh(token string, now time.Time, limit time.Duration) (
 	}
 	// A full ring pushes out no token that was promised its minute: the newest,
 	// which is then itself younger than that, serves again.
-	if fresh := k.Expires.Sub(now) > tokenLifetime-grace; late || fresh && len(*keys) >= maxKeys {
+	if fresh := k.Expires.Sub(now) > tokenLifetime-grace; late || fresh && keys.count(key.replaced) >= maxReplaced {
 		return Token{Text: token, Expires: k.Expires}, true
 	}
 	k.Replaced, k.Salt = now.UTC(), rand.Text()
-	return keys.add(successor(token, k.Salt), now), true
+	return keys.add(successor(token, k.Salt), now, k.holder), true
 }
 
 func successor(token, salt string) []byte {
 	mac := hmac.New(sha256.New, []byte(token))
 	mac.Write([]byte(salt))
 	return mac.Sum(nil)
+}
+
+func newSecret() []byte {
+	secret := make([]byte, 32)
+	rand.Read(secret)
+	return secret
 }
 
 func tokenText(secret []byte) string { return base64.RawURLEncoding.EncodeToString(secret) }

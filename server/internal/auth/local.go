@@ -4,23 +4,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"strings"
-
-	arenaerr "github.com/arena/arena/errors"
 )
-
-// CheckOrigin refuses a request that a page of another origin made. The scheme
-// is not compared, since a proxy may have ended TLS.
-func (g *Guard) CheckOrigin(r *http.Request) error {
-	for _, origin := range r.Header["Origin"] {
-		_, host, _ := strings.Cut(origin, "://")
-		if host == "" || !strings.EqualFold(host, r.Host) {
-			return arenaerr.Denied.Errorf("requests from the origin %.200q are not allowed", origin)
-		}
-	}
-	return nil
-}
 
 // Loopback reports whether an IP address with a port is this machine's own.
 func Loopback(address string) bool {
@@ -29,8 +14,8 @@ func Loopback(address string) bool {
 }
 
 // whyNotLocal returns "" for a request that a program on this machine made, or
-// one of this server's own pages. CheckOrigin has seen it already.
-func whyNotLocal(r *http.Request) string {
+// a page there that is this server's own or allowed. CheckSource has seen it already.
+func (g *Guard) whyNotLocal(r *http.Request) string {
 	if !Loopback(r.RemoteAddr) {
 		return "this one comes from another machine"
 	}
@@ -42,16 +27,16 @@ func whyNotLocal(r *http.Request) string {
 			return fmt.Sprintf("this one came through a proxy (%.200s)", name)
 		}
 	}
-	if site := r.Header.Get("Sec-Fetch-Site"); site != "" && site != "none" && site != "same-origin" {
+	if fromAnotherSite(r) && !g.listedOrigin(r) {
 		return "this one was made by another site's page"
 	}
 	return ""
 }
 
 func loopbackHost(host string) bool {
-	name := (&url.URL{Host: host}).Hostname()
+	name := hostName(host)
 	address, err := netip.ParseAddr(name)
-	return strings.EqualFold(name, "localhost") || err == nil && address.IsLoopback()
+	return name == "localhost" || err == nil && address.IsLoopback()
 }
 
 func forwarding(header string) bool {

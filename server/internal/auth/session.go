@@ -2,7 +2,6 @@ package auth
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"net/http"
@@ -10,9 +9,13 @@ import (
 	"time"
 
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/runtime/store"
 	"github.com/arena/arena/server/internal/httpjson"
 )
+
+// SessionsPath has a session's routes below it, and so the reach of its cookie.
+const SessionsPath = "/api/chat/sessions"
 
 var (
 	errNoSession  = arenaerr.NotFound.Errorf("realtime session not found")
@@ -22,33 +25,54 @@ var (
 
 // FirstToken returns a token, and the attributes to create its session with.
 func FirstToken() (Token, map[string]json.RawMessage) {
-	secret := make([]byte, 32)
-	rand.Read(secret)
 	var keys keyring
-	token, attributes := keys.add(secret, time.Now()), map[string]json.RawMessage{}
+	token, attributes := keys.add(newSecret(), time.Now(), holder{}), map[string]json.RawMessage{}
 	keys.storeIn(attributes)
 	return token, attributes
 }
 
 // Refresh replaces the token of a caller that was admitted with [RefreshableToken].
 func (g *Guard) Refresh(ctx context.Context, caller Caller) (token Token, err error) {
-	err = caller.Session.Update(ctx, func(info *store.Session) error {
-		keys, ok := keyringOf(info.Attributes), false
+	err = updateKeys(ctx, caller.Session, func(keys *keyring) error {
+		var ok bool
 		if token, ok = keys.refresh(caller.token, time.Now(), g.RefreshLimit); !ok {
 			return errBadRefresh
 		}
-		keys.storeIn(info.Attributes)
 		return nil
 	})
 	return token, err
 }
 
-// SetCookie lets the frames and images of a page use a token below one path.
-func SetCookie(w http.ResponseWriter, r *http.Request, session, path string, token Token) {
-	http.SetCookie(w, &http.Cookie{
-		Name: cookieName(session), Value: token.Text, Path: path, MaxAge: int(tokenLifetime.Seconds()),
-		HttpOnly: true, SameSite: http.SameSiteStrictMode, Secure: r.TLS != nil,
+// Open answers with a further token of a session, and its cookie. Earlier tokens
+// keep working.
+func (g *Guard) Open(w http.ResponseWriter, r *http.Request, session *agent.Session) error {
+	var token Token
+	operator := g.IsOperator(r)
+	err := updateKeys(r.Context(), session, func(keys *keyring) error {
+		token = keys.open(time.Now(), operator)
+		return nil
 	})
+	if err != nil {
+		return err
+	}
+	SetCookie(w, r, session, token)
+	return httpjson.Reply(w, http.StatusOK, map[string]string{
+		"sessionId": session.ID(), "publicAccessToken": token.Text, "expiresAt": httpjson.Time(token.Expires),
+	})
+}
+
+func updateKeys(ctx context.Context, session *agent.Session, change func(*keyring) error) error {
+	return session.Update(ctx, func(info *store.Session) error {
+		keys := keyringOf(info.Attributes)
+		err := change(&keys)
+		keys.storeIn(info.Attributes)
+		return err
+	})
+}
+
+// SetCookie lets the frames and images of a page use a session's token.
+func SetCookie(w http.ResponseWriter, r *http.Request, session *agent.Session, token Token) {
+	setCookie(w, r, cookieName(session.ID()), token.Text, SessionsPath+"/"+session.ID()+"/", int(tokenLifetime.Seconds()))
 }
 
 func cookieName(session string) string {
@@ -69,11 +93,17 @@ func (g *Guard) admitToRefresh(r *http.Request) (Caller, error) {
 	return g.checkToken(r, body.SessionID, g.RefreshLimit, errBadRefresh)
 }
 
-func (g *Guard) checkToken(r *http.Request, id string, overdue time.Duration, refusal error) (Caller, error) {
+func (g *Guard) open(r *http.Request, id string) (*agent.Session, error) {
 	session, err := g.Host.Open(r.Context(), id)
 	if errors.Is(err, arenaerr.NotFound) {
-		return Caller{}, errNoSession
-	} else if err != nil {
+		return nil, errNoSession
+	}
+	return session, err
+}
+
+func (g *Guard) checkToken(r *http.Request, id string, overdue time.Duration, refusal error) (Caller, error) {
+	session, err := g.open(r, id)
+	if err != nil {
 		return Caller{}, err
 	}
 	keys := keyringOf(session.Info().Attributes)
@@ -86,8 +116,18 @@ func (g *Guard) checkToken(r *http.Request, id string, overdue time.Duration, re
 			token = cookie.Value
 		}
 	}
-	if keys.find(token, time.Now(), overdue) == nil {
-		return Caller{}, refusal
+	i := keys.index(token)
+	switch {
+	case i < 0:
+		return Caller{}, g.refuse(r, SessionToken, refusal)
+	case keys.find(token, time.Now(), overdue) == nil:
+		return Caller{}, refusal // it was no guess, and a client needs the 401 to refresh
+	case keys.atRisk(i):
+		// The token is good whether or not this is stored, and its next use tries again.
+		_ = updateKeys(r.Context(), session, func(keys *keyring) error {
+			keys.touch(token)
+			return nil
+		})
 	}
-	return Caller{Session: session, token: token}, nil
+	return Caller{Session: session, User: session.Info().User, token: token, operatorsOwn: keys[i].Operator}, nil
 }

@@ -19,14 +19,17 @@ import (
 
 const maxPlaceRunes = 160
 
-func (f *Face) createSession(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
+func (f *Face) createSession(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
 	locale, err := readLocale(r)
 	if err != nil {
 		return err
 	}
+	if err := f.Guard.SpendCreation(r, caller); err != nil {
+		return err
+	}
 	token, attributes := auth.FirstToken()
 	session, err := f.Host.Create(r.Context(), agent.SessionOptions{
-		Setup: agent.Setup{Virtual: true, Profile: policy.Chat}, Locale: locale,
+		User: caller.User, Setup: agent.Setup{Virtual: true, Profile: policy.Chat}, Locale: locale,
 		CopyFrom: f.CopyFrom, CopyLimits: f.CopyLimits, Attributes: attributes,
 	})
 	if errors.Is(err, arenaerr.Limit) {
@@ -34,7 +37,7 @@ func (f *Face) createSession(w http.ResponseWriter, r *http.Request, _ auth.Call
 	} else if err != nil {
 		return err
 	}
-	setCookie(w, r, session, token)
+	auth.SetCookie(w, r, session, token)
 	return httpjson.Reply(w, http.StatusOK, object{
 		"sessionId": session.ID(), "publicAccessToken": token.Text, "expiresAt": timestamp(token.Expires), "tenantId": f.Tenant,
 	})
@@ -45,15 +48,11 @@ func (f *Face) refreshToken(w http.ResponseWriter, r *http.Request, caller auth.
 	if err != nil {
 		return err
 	}
-	setCookie(w, r, caller.Session, token)
+	auth.SetCookie(w, r, caller.Session, token)
 	return httpjson.Reply(w, http.StatusOK, object{"token": token.Text, "expiresAt": timestamp(token.Expires)})
 }
 
-func setCookie(w http.ResponseWriter, r *http.Request, session *agent.Session, token auth.Token) {
-	auth.SetCookie(w, r, session.ID(), sessionsPath+session.ID()+"/", token)
-}
-
-func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
+func timestamp(t time.Time) string { return httpjson.Time(t) }
 
 func readLocale(r *http.Request) (locale agent.Locale, err error) {
 	var body struct {

@@ -4,6 +4,8 @@ package httpjson
 
 import (
 	"net/http"
+	"strconv"
+	"time"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/server/internal/jsonout"
@@ -11,6 +13,12 @@ import (
 
 // ErrNotFound answers an unknown path, a wrong method or a missing file.
 var ErrNotFound = arenaerr.NotFound.Errorf("not found")
+
+// RetryAfter is the key, in an error's context, of the whole seconds to wait.
+const RetryAfter = "retryAfterSeconds"
+
+// Time spells an instant as JavaScript does.
+func Time(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
 
 // Status returns the HTTP status of a code.
 func Status(code arenaerr.Code) int {
@@ -43,6 +51,14 @@ func Reply(w http.ResponseWriter, status int, value any) error {
 	})
 }
 
+// Done answers 204, unless there is an error to return.
+func Done(w http.ResponseWriter, err error) error {
+	if err == nil {
+		w.WriteHeader(http.StatusNoContent)
+	}
+	return err
+}
+
 // Stream answers 200 with what fill writes. If fill fails early, nothing has been sent.
 func Stream(w http.ResponseWriter, fill func(*jsonout.Writer) error) error {
 	setHeaders(w)
@@ -53,6 +69,9 @@ func Stream(w http.ResponseWriter, fill func(*jsonout.Writer) error) error {
 func Fail(w http.ResponseWriter, err *arenaerr.Error) error {
 	if err.Code == arenaerr.Unauthenticated {
 		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	if seconds, ok := err.Context[RetryAfter].(int); ok {
+		w.Header().Set("Retry-After", strconv.Itoa(seconds))
 	}
 	return Reply(w, Status(err.Code), map[string]string{"error": err.Error(), "code": string(err.Code)})
 }

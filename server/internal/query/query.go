@@ -25,18 +25,19 @@ import (
 // Face serves /query.
 type Face struct {
 	Host      *agent.Host
+	Guard     *auth.Guard
 	Workspace string
 }
 
 // Routes returns the face's table.
 func (f *Face) Routes() []route.Route {
 	return []route.Route{
-		{Method: http.MethodGet, Path: "/query", Credential: auth.APIToken, Handle: f.run},
-		{Method: http.MethodPost, Path: "/query", Credential: auth.APIToken, Handle: f.run},
+		{Method: http.MethodGet, Path: "/query", Credential: auth.Client, Handle: f.run},
+		{Method: http.MethodPost, Path: "/query", Credential: auth.Client, Handle: f.run},
 	}
 }
 
-func (f *Face) run(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
+func (f *Face) run(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
 	prompt, err := readPrompt(r)
 	switch {
 	case err != nil:
@@ -46,9 +47,12 @@ func (f *Face) run(w http.ResponseWriter, r *http.Request, _ auth.Caller) error 
 	case !utf8.ValidString(prompt):
 		return arenaerr.Validation.Errorf("the prompt is not UTF-8 text")
 	}
+	if err := f.Guard.SpendCreation(r, caller); err != nil {
+		return err
+	}
 	id := uuid.New()
 	session, err := f.Host.Create(r.Context(), agent.SessionOptions{
-		ID: hex.EncodeToString(id[:]), Hidden: true,
+		ID: hex.EncodeToString(id[:]), User: caller.User, Hidden: true,
 		Setup: agent.Setup{Workspace: f.Workspace, Virtual: true, Profile: policy.Headless, Unattended: true, WithoutTools: []string{"ask_user"}},
 	})
 	if err != nil {

@@ -2,6 +2,7 @@
 package route
 
 import (
+	"errors"
 	"io"
 	"log/slog"
 	"net/http"
@@ -23,14 +24,20 @@ type Route struct {
 	// rest. Both come decoded from the request's PathValue.
 	Path       string
 	Credential auth.Credential
-	// Handle's error becomes the reply, or breaks off a reply that has begun.
-	Handle func(http.ResponseWriter, *http.Request, auth.Caller) error
+	Handle     Handler
 }
+
+// Handler answers a request. Its error becomes the reply, or breaks off a reply
+// that has begun.
+type Handler = func(http.ResponseWriter, *http.Request, auth.Caller) error
 
 // Router is the handler of a table. Unlike http.ServeMux it takes paths as they
 // come: it never cleans one, redirects, or answers HEAD for GET.
 type Router struct {
 	Routes []Route
+	// Pages serves, to anyone, the paths that IsPage names.
+	Pages  http.Handler
+	IsPage func(path string) bool
 	Guard  *auth.Guard
 	Logger *slog.Logger
 }
@@ -44,28 +51,43 @@ func (rt *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (rt *Router) dispatch(w http.ResponseWriter, r *http.Request) error {
-	if err := rt.Guard.CheckOrigin(r); err != nil {
+	route := rt.find(r)
+	if err := rt.Guard.CheckSource(w, r, route.Credential); err != nil {
 		return err
 	}
-	if r.Method == http.MethodOptions {
-		w.Header().Set("Access-Control-Allow-Methods", "GET,POST,OPTIONS")
-		w.Header().Set("Access-Control-Allow-Headers", "authorization,content-type,last-event-id,x-file-name,x-part-id,x-trigger-source")
-		w.WriteHeader(http.StatusNoContent)
-		return nil
+	caller, err := rt.Guard.Admit(r, route.Credential)
+	if err != nil {
+		return err
 	}
+	err = route.Handle(w, r, caller)
+	if route.Credential == auth.Ticket && errors.Is(err, arenaerr.Unauthenticated) {
+		return rt.Guard.Failed(r, auth.Ticket, err)
+	}
+	return err
+}
+
+// find returns a request's route, and sets the values of its path.
+func (rt *Router) find(r *http.Request) Route {
 	path := r.URL.EscapedPath()
 	for _, route := range rt.Routes {
-		if route.Method != r.Method || !match(route.Path, path, func(_, _ string) {}) {
-			continue
+		if route.Method == r.Method && match(route.Path, path, func(_, _ string) {}) {
+			match(route.Path, path, r.SetPathValue)
+			return route
 		}
-		match(route.Path, path, r.SetPathValue)
-		caller, err := rt.Guard.Admit(r, route.Credential)
-		if err != nil {
-			return err
-		}
-		return route.Handle(w, r, caller)
 	}
-	return httpjson.ErrNotFound
+	return Route{Credential: auth.None, Handle: rt.unrouted}
+}
+
+func (rt *Router) unrouted(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
+	switch {
+	case r.Method == http.MethodOptions:
+		preflight(w, r)
+	case (r.Method == http.MethodGet || r.Method == http.MethodHead) && rt.IsPage != nil && rt.IsPage(r.URL.Path):
+		rt.Pages.ServeHTTP(w, r)
+	default:
+		return httpjson.ErrNotFound
+	}
+	return nil
 }
 
 func (rt *Router) fail(w *response, r *http.Request, err *arenaerr.Error) {
