@@ -76,28 +76,47 @@ func (c *call) files() []file {
 	if own := c.Tool.Hints.WritesFile; own != "" && own != "path" {
 		names = append(names, own)
 	}
+	values := c.shownFiles()
 	for _, name := range names {
-		for _, value := range c.argument(name) {
-			f := locate(c.workspace, value.String())
-			f.written = c.isEdit()
-			c.named = append(c.named, f)
-		}
+		values = append(values, c.argument(name)...)
+	}
+	for _, value := range values {
+		f := locate(c.workspace, value.String())
+		f.written = c.isEdit()
+		c.named = append(c.named, f)
 	}
 	steps := c.line().Steps
 	for i := range steps {
 		for _, word := range steps[i].Operands() {
-			c.mention(word.Text, steps[i].MayWrite())
+			c.mention(word.Text, &steps[i])
 		}
 	}
 	return c.named
 }
 
-// mention adds the files that a word may name: --file=x, @x and HEAD:x all name x.
-func (c *call) mention(word string, written bool) {
-	for name := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune("=@:", r) }) {
+// shownFiles returns the paths that a built-in widget is given to read.
+func (c *call) shownFiles() (paths []gjson.Result) {
+	if !c.isBuiltin() {
+		return nil
+	}
+	for _, operation := range c.argument("patch") {
+		if pointer := operation.Get("path").Str; pointer == "/path" || pointer == "/source/path" {
+			paths = append(paths, valuesAt(operation, "value")...)
+		}
+	}
+	return slices.Concat(paths, c.argument("props.path"), c.argument("props.source.path"),
+		c.argument("patch.value.path"), c.argument("patch.value.source.path"))
+}
+
+// nameSeparators split a word into names: --file=x, @x and HEAD:x all name x.
+const nameSeparators = "=@:"
+
+// mention adds the files that a word of a step may name.
+func (c *call) mention(word string, step *script.Step) {
+	for name := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune(nameSeparators, r) }) {
 		if name[0] != '-' {
 			f := locate(c.workspace, c.fromCwd(name))
-			f.written, f.mentioned = written, true
+			f.written, f.mentioned, f.step = step.MayWrite(), true, step
 			c.named = append(c.named, f)
 		}
 	}

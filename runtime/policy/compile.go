@@ -31,6 +31,7 @@ type compiled struct {
 	paths      []pathGlob
 	commands   []*script.Pattern
 	redirects  []pathGlob
+	guards     []guard // of the rules after it
 
 	mistake *mistake // the first one found
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/arena/arena/executor"
 	"github.com/arena/arena/runtime"
 )
 
@@ -19,28 +20,37 @@ type Environment struct {
 	// Home is Arena's own folder. File tools stay out of it, and a workspace that
 	// contains it counts as having no sandbox.
 	Home string
+	// PolicyFile is where the user's rules are read from. A call that may change it
+	// asks, and in a workspace that holds it, any command may.
+	PolicyFile string
 }
 
 // Defaults returns Arena's own rules, which decide every call. Their names start
 // with "default:".
+//
+// Put them after your own. Even so, the one that keeps file tools out of Arena's
+// home is tried first, and a rule of yours allows a call on a secret, on
+// configuration or on the policy file only if it names that file.
 func Defaults(env Environment) []Rule {
-	home := newHome(env.Home)
+	home, rules := newHome(env.Home), newPolicyFile(env.PolicyFile)
+	unconfinedByChoice := func(c *call) bool { return env.AllowUnsandboxed && c.Scope.Profile == Headless }
 	var (
 		command     = condition{(*call).isCommand, "the call runs no command"}
 		edit        = condition{(*call).isEdit, "the call edits no file"}
 		unsandboxed = condition{func(c *call) bool {
-			if env.AllowUnsandboxed && c.Scope.Profile == Headless {
-				return false
-			}
-			return env.Sandboxed == nil || !env.Sandboxed(c.ctx) || home.liesIn(c.workspace)
+			return !unconfinedByChoice(c) && (env.Sandboxed == nil || !env.Sandboxed(c.ctx) || home.liesIn(c.workspace))
 		}, "the command runs in the sandbox, or may run without it"}
-		network  = condition{func(c *call) bool { return !env.AllowNetwork && c.wantsNetwork() }, "the command wants no network, or may have it"}
-		unparsed = condition{func(c *call) bool { return c.line().Err != nil }, "the command can be parsed"}
+		network     = condition{func(c *call) bool { return !env.AllowNetwork && c.wantsNetwork() }, "the command wants no network, or may have it"}
+		unparsed    = condition{func(c *call) bool { return c.line().Err != nil }, "the command can be parsed"}
+		besideRules = condition{func(c *call) bool { return rules.liesIn(c.workspace) && !unconfinedByChoice(c) }, "the policy file is outside the workspace, or commands may reach it"}
+		servesView  = condition{func(c *call) bool { return c.Tool.Hints.WidgetOnly && !c.Tool.Hints.Destructive }, "the tool is not for widgets alone, or is destructive"}
 	)
+	outOfHome := builtinRule("arena-home", runtime.Deny, nil,
+		"the file is in Arena's home, with its tokens and every session; file tools stay out of it",
+		condition{home.isTouched, "the call names no file in Arena's home"})
+	outOfHome.first = true
 	return []Rule{
-		builtinRule("arena-home", runtime.Deny, nil,
-			"the file is in Arena's home, with its tokens and every session; file tools stay out of it",
-			condition{home.isTouched, "the call names no file in Arena's home"}),
+		outOfHome,
 		builtinRule("no-workspace", runtime.Ask, nil, noWorkspace,
 			condition{(*call).lacksWorkspace, "the call has no path that cannot be resolved"}),
 		builtinRule("unsandboxed", runtime.Ask, nil,
@@ -49,16 +59,19 @@ func Defaults(env Environment) []Rule {
 		builtinRule("network", runtime.Ask, nil,
 			"the command wants the network, and could send the workspace's files anywhere; "+
 				"to grant that without asking, start Arena with --allow-network, or add a rule with network: true", command, network),
-		builtinRule("secrets", runtime.Ask, nil,
-			"the call names a .env or key file, whose secrets could be changed or reach the model; "+
-				"to go on without asking, add a rule that allows this path or command",
-			naming(func(f file) bool { return f.is(holdsSecrets) }, "the call names no .env or key file")),
-		builtinRule("configuration", runtime.Ask, nil,
-			"the call may change a file that gives the agent more reach, or whose content runs outside the sandbox; "+
-				"to go on without asking, add a rule that allows this path or command",
-			naming(configures, "the call changes no configuration of Git, MCP or Arena")),
+		guardRule("secrets", func(f file) bool { return f.is(holdsSecrets) },
+			"the call names a .env or key file, whose secrets could be changed or reach the model", "the call names no .env or key file"),
+		guardRule("configuration", configures,
+			"the call may change a file that gives the agent more reach, or whose content runs outside the sandbox",
+			"the call changes no configuration of Git, MCP or Arena"),
+		guardRule("policy-file", rules.isWritten, "the call may change the policy itself", "the call does not change the policy file"),
+		builtinRule("policy-in-workspace", runtime.Ask, nil,
+			"the policy file is in the workspace, where any command could change it; "+
+				"to run commands without asking, keep the file elsewhere, or add a rule that allows them", command, besideRules),
 		builtinRule("unparsed", runtime.Ask, nil,
 			"the command is not valid bash, so what it would do cannot be checked; correct its quotes and brackets", command, unparsed),
+		{Name: "default:widget-tools", Effect: runtime.Allow, Sources: []string{builtinSource},
+			Tools: []string{"show_widget", "patch_widget", "unmount_widget", "reload_widget"}},
 		builtinRule("commands", runtime.Allow, []string{Chat, Headless}, "", command),
 		builtinRule("confirm-commands", runtime.Ask, nil,
 			"the command runs in your real folder; to run it without asking, add a rule that allows it under commands", command),
@@ -67,6 +80,9 @@ func Defaults(env Environment) []Rule {
 			"the edit changes your real folder; to edit without asking, add a rule that allows it under paths", edit),
 		builtinRule("builtin-tools", runtime.Allow, nil, ""),
 		{Name: "default:host-tools", Effect: runtime.Allow, Sources: []string{hostSource}},
+		// A script acts only through other calls, and each of those is judged.
+		{Name: "default:scripts", Effect: runtime.Allow, Sources: []string{"script", "script:*"}},
+		{Name: "default:view-tools", Effect: runtime.Allow, Origins: []executor.OriginKind{executor.FromWidget}, builtin: []condition{servesView}},
 		{Name: "default:read-only-tools", Effect: runtime.Allow, ReadOnly: new(true)},
 		{Name: "default:other-tools", Effect: runtime.Ask, Reason: "the tool comes from outside Arena and may change things; " +
 			"to run it without asking, add a rule that allows its source or name"},
@@ -81,6 +97,9 @@ func builtinRule(name string, effect runtime.Effect, profiles []string, reason s
 	}
 }
 
-func naming(test func(file) bool, miss string) condition {
-	return condition{func(c *call) bool { return slices.ContainsFunc(c.files(), test) }, miss}
+func guardRule(name string, guarded guard, reason, miss string) Rule {
+	rule := builtinRule(name, runtime.Ask, nil, reason+"; to go on without asking, add a rule that allows it and names the file",
+		condition{func(c *call) bool { return slices.ContainsFunc(c.files(), guarded) }, miss})
+	rule.guard = guarded
+	return rule
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
+	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -45,9 +46,9 @@ func Load(path string) ([]Rule, error) {
 	return Parse(path, data)
 }
 
-// Parse reads the rules in YAML or JSON of at most 128 KiB. Any mistake refuses
-// them all, with a Configuration error that starts with "name:line:" and has
-// both in its context, as "file" and "line".
+// Parse reads the rules in YAML, or JSON with or without comments, of at most
+// 128 KiB. Any mistake refuses them all, with a Configuration error that starts
+// with "name:line:" and has both in its context, as "file" and "line".
 func Parse(name string, data []byte) ([]Rule, error) {
 	if name == "" {
 		name = "policy"
@@ -90,7 +91,10 @@ func document(name string, data []byte) (ast.Node, error) {
 	if i := strings.Index(text, ":\u00a0"); i >= 0 {
 		return nil, refusal(name, 1+strings.Count(text[:i], "\n"), "a no-break space follows the colon; retype it")
 	}
-	tokens := lexer.Tokenize(text)
+	tokens, err := tokenize(name, text)
+	if err != nil {
+		return nil, err
+	}
 	if err := checkTokens(name, tokens); err != nil {
 		return nil, err
 	}
@@ -107,6 +111,28 @@ func document(name string, data []byte) (ast.Node, error) {
 		}
 	}
 	return nil, nil
+}
+
+// tokenize reads JSON with comments as the YAML that it is without them. Elsewhere
+// such a comment would become part of a value, and its rule would never match.
+func tokenize(name, text string) (token.Tokens, error) {
+	plain, notJSON := hujson.Standardize([]byte(text + "\n")) // it keeps every line in place
+	if notJSON == nil {
+		return lexer.Tokenize(string(plain)), nil
+	}
+	tokens := lexer.Tokenize(text)
+	for _, t := range tokens {
+		words := " " + t.Value + " "
+		if t.Type != token.StringType || !strings.Contains(words, " //") && !strings.Contains(words, " /* ") {
+			continue
+		}
+		var line, column int
+		if n, _ := fmt.Sscanf(notJSON.Error(), "hujson: line %d, column %d", &line, &column); n == 2 && strings.Contains(text, `"rules"`) {
+			return nil, refusal(name, line, "with // or /* comments the file must be JSON, and it is not: %v", errors.Unwrap(notJSON))
+		}
+		return nil, refusal(name, t.Position.Line, "a comment in YAML starts with #, not // or /*; if this is part of a value, put that in quotes")
+	}
+	return tokens, nil
 }
 
 // checkTokens refuses the parts of YAML that a policy has no use for.

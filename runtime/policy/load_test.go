@@ -47,6 +47,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	expected := []policy.Rule{{Name: "café", Effect: deny, Origins: []executor.OriginKind{executor.FromModel}}}
 	for _, file := range []string{
 		clean, wide, "\uFEFF" + clean, strings.ReplaceAll(clean, "\n", " # note\r\n"), "# note\n---\n" + clean + "...\n", "%YAML 1.2\n---\n" + clean,
+		"// mine\n{\"rules\": [ /* one */\n{\"name\": \"café\", // why\n\"effect\": \"deny\", \"origins\": [\"model\",],},]} // end",
 		"rules:\n- name: café\n  effect: DENY\n  origins: Model",
 		"{\n\t\"rules\": [\n\t\t{\"name\":\"caf\\u00e9\",\"effect\":\"deny\",\"origins\":[\"model\"]}\n\t]\n}",
 	} {
@@ -94,6 +95,10 @@ func TestMistakesAreRefusedWithLineAndCause(t *testing.T) {
 		start + "    commands: rm 'x":                    `4: rule "a": commands: the pattern "rm 'x": it does not parse`,
 		start + "    commands: curl | sh":                `4: rule "a": commands: the pattern "curl | sh": it must be one simple command`,
 		start + "    commands: “rm”":                     `4: rule "a": commands: "\u201crm\u201d" has a curly quote`,
+		start + "    commands: rm // never":              "4: a comment in YAML starts with #",
+		"// mine\nrules: []":                             "1: a comment in YAML starts with #",
+		"{ // mine\n\"rules\": [\n{} {}]}":               "3: with // or /* comments the file must be JSON",
+		"{ /* a\nb */\n\"rule\": []}":                    `3: unknown key "rule"`,
 		start + "    redirects: a":                       `4: rule "a": redirects: only a rule that allows`,
 		start + "---\nrules: []":                         "5: a second document",
 		start + "    reason: caf\xe9":                    "4: this is not UTF-8",

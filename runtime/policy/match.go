@@ -53,6 +53,9 @@ func (t *trial) matchNarrowly(r *compiled) (script.Match, string) {
 	case r.commands != nil:
 		return t.allowCommands(r)
 	}
+	if name, found := t.unnamed(r, nil, r.Paths); found {
+		return script.No, mustName(name)
+	}
 	return script.Yes, ""
 }
 
@@ -64,16 +67,32 @@ func (t *trial) allowCommands(r *compiled) (script.Match, string) {
 	if t.allowed == nil {
 		t.allowed = make([]bool, len(line.Steps))
 	}
+	var guarded string
 	for i := range line.Steps {
 		step := &line.Steps[i]
-		t.allowed[i] = t.allowed[i] || t.allowsRedirect(r, step) ||
-			slices.ContainsFunc(r.commands, func(p *script.Pattern) bool { return p.Allows(step) })
+		allow := func(globs []string) {
+			if name, found := t.unnamed(r, step, globs); found {
+				guarded = name
+			} else {
+				t.allowed[i] = true
+			}
+		}
+		if t.allowsRedirect(r, step) {
+			allow(r.Redirects)
+		}
+		for j, pattern := range r.commands {
+			if !t.allowed[i] && pattern.Allows(step) {
+				allow(namesIn(r.Commands[j]))
+			}
+		}
 	}
 	switch open := slices.Index(t.allowed, false); {
 	case open < 0:
 		return script.Yes, ""
 	case !t.explain:
 		return script.No, ""
+	case guarded != "":
+		return script.No, mustName(guarded)
 	case line.Err != nil:
 		return script.No, "the command cannot be parsed: " + line.Err.Error()
 	default:

@@ -10,15 +10,17 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/runtime/policy/internal/script"
 )
 
 // file is a path that a call names. All forms have forward slashes.
 type file struct {
-	given     string // cleaned, and without a name for the workspace in front
-	rel       string // where it leads in the workspace; empty if nowhere
-	abs       string // the same from the root, else given
-	written   bool   // the call may change it
-	mentioned bool   // it is a word of a command, so perhaps no file at all
+	given     string       // cleaned, and without a name for the workspace in front
+	rel       string       // where it leads in the workspace; empty if nowhere
+	abs       string       // the same from the root, else given
+	written   bool         // the call may change it
+	mentioned bool         // it is a word of a command, so perhaps no file at all
+	step      *script.Step // that mentions it
 }
 
 func locate(w *workspace.Workspace, name string) file {

@@ -38,7 +38,7 @@ func New(options Options) (*Policy, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Policy{rules: rules, settings: options.Settings, workspace: options.Workspace}, nil
+	return &Policy{rules: arrange(rules), settings: options.Settings, workspace: options.Workspace}, nil
 }
 
 // Explanation is a decision with the way to it.

@@ -51,7 +51,10 @@ type Rule struct {
 	File string
 	Line int
 
-	builtin []condition // of a default rule
+	// Only default rules have these.
+	builtin []condition
+	guard   guard
+	first   bool // it is tried before all others, wherever it stands
 }
 
 // mistake is what is wrong with a rule, and under which key of a policy file.

@@ -76,6 +76,26 @@ func (h arenaHome) isTouched(c *call) bool {
 	})
 }
 
+// policyFile holds the folded paths by which the rules are reached: the file's own,
+// and that of a link to it.
+type policyFile []string
+
+func newPolicyFile(name string) policyFile {
+	if name == "" {
+		return nil
+	}
+	if absolute, err := filepath.Abs(name); err == nil {
+		name = absolute
+	}
+	return policyFile{foldPath(realPath(name)), foldPath(filepath.Join(realPath(filepath.Dir(name)), filepath.Base(name)))}
+}
+
+func (p policyFile) isWritten(f file) bool { return f.written && slices.Contains(p, fold(f.abs)) }
+
+func (p policyFile) liesIn(w *workspace.Workspace) bool {
+	return w != nil && slices.ContainsFunc(p, func(name string) bool { return within(foldPath(w.Dir()), name) })
+}
+
 func foldPath(name string) string { return foldCase(filepath.ToSlash(name)) }
 
 func within(dir, name string) bool {
