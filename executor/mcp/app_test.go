@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"testing"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
@@ -123,6 +124,19 @@ func TestACancelledCallTellsItsView(t *testing.T) {
 	cancel()
 	w.fails(<-result, arenaerr.Cancelled)
 	w.contains(gjson.GetBytes(w.mounted()[0].Props, "cancelled").Str, "cancel")
+}
+
+func TestAViewThatHangsLeavesItsToolWorking(t *testing.T) {
+	w, s := newWorld(t), appServer(newer)
+	s.AddResource(&sdk.Resource{Name: "chart", URI: "ui://chart"}, func(ctx context.Context, _ *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
+		<-ctx.Done()
+		return nil, ctx.Err()
+	})
+	options := w.options(w.overHTTP("f", s, newer))
+	options.StartTimeout = 2 * time.Second
+	w.start(options)
+	w.must(w.client.Ready(w.ctx))
+	w.contains(w.text("mcp_f_chart", chart), "Sales rose.", "in time")
 }
 
 func TestADeniedCallMountsNothing(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 
 	"github.com/tidwall/gjson"
 )
@@ -30,14 +31,13 @@ func (o LoadOptions) entry(file, name string, fields gjson.Result) (Server, erro
 	if server.Disabled = e.flag("disabled", false) || !e.flag("enabled", true); server.Disabled {
 		return server, e.err // its variables need not be set
 	}
-	const addresses = "url serverUrl httpUrl"
 	kind := strings.NewReplacer("-", "", "_", "", " ", "").Replace(strings.ToLower(e.text("type transport.type transport transportType")))
 	if _, command := e.first("command"); kind == "" && !command.Exists() {
 		kind = "http"
 	}
 	switch kind {
 	case "", "stdio", "local":
-		server.Command, server.Args, server.Env = e.home(e.text("command")), e.list("args"), e.table("env")
+		server.Command, server.Args, server.Env = e.home(strings.TrimSpace(e.text("command"))), e.list("args"), e.table("env")
 		if server.Dir = e.home(e.text("cwd")); server.Dir != "" && !filepath.IsAbs(server.Dir) {
 			server.Dir = absolute(o.Workspace, server.Dir)
 		}
@@ -45,7 +45,7 @@ func (o LoadOptions) entry(file, name string, fields gjson.Result) (Server, erro
 			e.refuse(`"envFile" is not read: put its variables under "env", as ${NAME} if they are secret`)
 		}
 	case "http", "streamablehttp", "streamable", "remote", "sse":
-		server.URL, server.Headers, server.SSE = strings.TrimSpace(e.text(addresses)), e.table("headers"), kind == "sse"
+		server.URL, server.Headers, server.SSE = strings.TrimSpace(e.text("url serverUrl httpUrl")), e.headers(), kind == "sse"
 	default:
 		e.refuse(`its "type" must be "stdio", "http" or "sse"`)
 	}
@@ -136,6 +136,20 @@ func (e *entry) table(key string) map[string]string {
 		}
 	}
 	return table
+}
+
+// headers refuses what pasting leaves in a token unseen, and a server would answer with 401.
+func (e *entry) headers() map[string]string {
+	headers := e.table("headers")
+	for name, value := range headers {
+		headers[name] = strings.TrimSpace(value)
+		for _, r := range name + headers[name] {
+			if !unicode.IsPrint(r) {
+				e.refuse("%q has the invisible character %U: type it again", "headers."+name, r)
+			}
+		}
+	}
+	return headers
 }
 
 // home expands a leading ~/, as the shell that the line was copied from would.

@@ -59,6 +59,8 @@ func syntaxFault(err error) (line int, cause string) {
 	line, _ = strconv.Atoi(parts[1])
 	if cause = parts[3]; strings.Contains(cause, "invalid literal") {
 		cause = `text must be in straight double quotes, on one line, with each backslash written as \\`
+	} else if strings.Contains(cause, "'`'") {
+		cause = "remove the Markdown fence (```) around the JSON"
 	}
 	return line, "invalid JSON at column " + parts[2] + ": " + cause
 }

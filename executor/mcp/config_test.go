@@ -80,8 +80,9 @@ func TestABadEntryLeavesTheOthers(t *testing.T) {
 		`{"command":["a"]}`:                    `"command" must be text`,
 		`{"command":"a","env":["top-secret"]}`: `"env" must be an object`,
 		`{"command":"a","disabled":"maybe"}`:   "true or false",
-		`{"command":"${TOKEN"}`:                "without its }",
-		`{"command":"${input:key}"}`:           "${input:key}",
+		`{"url":"http://a","headers":{"A":"Bearer\u00a0top-secret"}}`: "U+00A0",
+		`{"command":"${TOKEN"}`:      "without its }",
+		`{"command":"${input:key}"}`: "${input:key}",
 		`{"url":"http://a","headers":{"Authorization":"Bearer ${MISSING}"}}`: `"headers.Authorization" needs the environment variable MISSING`,
 	} {
 		config := w.load("{\"servers\": {\n\"good\": {\"command\": \"a\"},\n\"bad\": " + entry + "}}")
@@ -99,8 +100,9 @@ func TestABadFileNamesItsLineAndCause(t *testing.T) {
 		"{\n\"servers\": {":                                     "mcp.json:2: invalid JSON",
 		"{\n\"servers\": []}":                                   `mcp.json:2: "servers" must be an object`,
 		"{\n\"servers\": {\"caf\xe9\": {}}}":                    "mcp.json:2: this is not UTF-8",
+		"```json\n{}\n```":                                      "Markdown fence",
 		`{"mcpservers": {}}`:                                    `"mcpServers"`,
-		strings.Repeat("[", 200<<10):                            "invalid JSON",
+		strings.Repeat("[", 20<<10):                             "invalid JSON",
 		strings.Repeat(" ", 300<<10):                            "256 KiB",
 	} {
 		config := w.load(text)

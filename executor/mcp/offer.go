@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
@@ -69,13 +70,14 @@ func (s *server) survey(ctx context.Context, l *link) (*offer, error) {
 			o.tools = append(o.tools, t)
 		}
 	}
+	viewsDue := time.Now().Add(s.client.options.StartTimeout / 2) // a view that hangs must not cost the tools
 	for _, t := range o.tools {
 		if t.change != nil {
 			o.changes = append(o.changes, t.change)
 			o.report(t.original, "its definition has changed: review it with `arena trust`")
 		}
 		if t.viewURI != "" && s.client.options.Widgets != nil && o.views[t.viewURI] == nil {
-			o.views[t.viewURI] = s.loadView(ctx, l, o, t)
+			o.views[t.viewURI] = s.loadView(ctx, viewsDue, l, o, t)
 		}
 	}
 	return o, l.lost.Err()

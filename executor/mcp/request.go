@@ -72,14 +72,15 @@ func (l *link) send(ctx context.Context, once func(context.Context, round) (*nee
 	}()
 	for range maxRounds {
 		needed, err := once(context.WithValue(ctx, requestKey{}, r), next)
-		if visits := visitsIn(err); len(visits) > 0 {
+		switch visits := visitsIn(err); {
+		case len(visits) > 0:
 			err = s.visit(r, visits)
-		} else if err != nil {
+		case err != nil:
 			l.awaitNotice(r)
 			return l.failure(ctx, err)
-		} else if needed == nil {
+		case needed == nil:
 			return nil
-		} else {
+		default:
 			next.state = needed.state
 			next.responses, err = s.provide(r, needed.inputs)
 		}

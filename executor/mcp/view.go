@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
@@ -32,10 +33,14 @@ func (s *server) hasViews() bool {
 	return len(s.offer.views) > 0
 }
 
-func (s *server) loadView(ctx context.Context, l *link, o *offer, t *tool) *view {
+func (s *server) loadView(ctx context.Context, due time.Time, l *link, o *offer, t *tool) *view {
 	var change *trust.Change
-	page, err := o.readView(ctx, l, t)
-	if err == nil {
+	reading, cancel := context.WithDeadline(ctx, due)
+	defer cancel()
+	page, err := o.readView(reading, l, t)
+	if reading.Err() != nil { // what it has may lack the CSP of the list
+		err = errors.New("the server did not send it in time")
+	} else if err == nil {
 		rules, _ := json.MarshalIndent(page, "", "  ") // lists of text; all but the HTML
 		change, err = s.client.options.Pins.CheckOrPin(ctx, s.pinKey("view", t.viewURI), fmt.Appendf(rules, "\n%s", page.HTML))
 	}
