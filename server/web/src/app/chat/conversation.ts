@@ -1,0 +1,67 @@
+import { computed, signal } from "@preact/signals";
+import type { ArenaHistory, ArenaServerEvent, ArenaSession } from "../../sdk/index.js";
+import { t } from "../i18n/index.js";
+import { announce } from "../state/announcer.js";
+import { LiveSession } from "../state/live-session.js";
+import { joinSession } from "../state/server.js";
+import { refreshSessions } from "../state/session-list.js";
+import { importedEvents } from "../transcript/imported.js";
+import { replyText, type Transcript, type Turn } from "../transcript/model.js";
+import { reduce } from "../transcript/reduce.js";
+
+const changesStatus = new Set([
+  "start",
+  "data-user-input-request",
+  "data-user-input-submitted",
+  "trigger:turn-complete",
+]);
+const announcedCharacters = 600;
+
+/** Feeds a session's events to the reducer, and publishes the result once per frame. */
+export class Conversation {
+  /** Undefined until the replay has caught up. */
+  readonly transcript = signal<Transcript | undefined>(undefined);
+  readonly running = computed(() => this.transcript.value?.latest?.running ?? false);
+  readonly live: LiveSession;
+
+  readonly #replayEnd: number;
+  #state: Transcript;
+  #frame = 0;
+
+  static async open(id: string): Promise<Conversation> {
+    const session = await joinSession(id);
+    return new Conversation(session, await session.getHistory());
+  }
+
+  private constructor(session: ArenaSession, { messages, importedMessages = 0, lastEventId }: ArenaHistory) {
+    this.#state = importedEvents(messages.slice(0, importedMessages)).reduce(reduce, { earlier: [] });
+    this.#replayEnd = Number(lastEventId);
+    if (this.#replayEnd === 0) this.transcript.value = this.#state;
+    this.live = new LiveSession(session, (event) => this.#receive(event));
+  }
+
+  close(): void {
+    cancelAnimationFrame(this.#frame);
+    this.live.close();
+  }
+
+  #receive(event: ArenaServerEvent): void {
+    this.#state = reduce(this.#state, event);
+    const id = Number(event.eventId);
+    if (id < this.#replayEnd) return;
+    this.#frame ||= requestAnimationFrame(() => {
+      this.#frame = 0;
+      this.transcript.value = this.#state;
+    });
+    if (changesStatus.has(event.type)) void refreshSessions();
+    if (id === this.#replayEnd) return;
+    if (event.type === "start") announce(t().working);
+    if (event.type === "trigger:turn-complete" && this.#state.latest) announce(ending(this.#state.latest));
+  }
+}
+
+function ending(turn: Turn): string {
+  if (turn.failure?.code === "cancelled") return t().stopped;
+  if (turn.failure) return `${t().turnFailed} ${turn.failure.message}`;
+  return `${t().replyFinished} ${replyText(turn).slice(0, announcedCharacters)}`;
+}

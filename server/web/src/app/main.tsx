@@ -1,0 +1,5 @@
+import "./styles/index.css";
+import { render } from "preact";
+import { App } from "./shell/app.js";
+
+render(<App />, document.getElementById("app") ?? document.body);

@@ -1,0 +1,58 @@
+import { useRef } from "preact/hooks";
+import { t } from "../i18n/index.js";
+import { drawerOpen, showDrawer, sidebarIsDrawer } from "../state/layout.js";
+import { isOpenChat, playgroundPath, route } from "../state/router.js";
+import { sessionList, showMoreSessions } from "../state/session-list.js";
+import { IconButton, Link } from "../ui/buttons.js";
+import { useOverlay } from "../ui/hooks.js";
+import { Icon } from "../ui/icon.js";
+import { ErrorNote } from "../ui/notes.js";
+import { SessionRow } from "./session-row.js";
+import { Switches } from "./switches.js";
+
+export function Sidebar() {
+  const element = useRef<HTMLElement>(null);
+  const isDrawer = sidebarIsDrawer.value;
+  const isOpen = isDrawer && drawerOpen.value;
+  const close = () => showDrawer(false);
+  useOverlay(element, isOpen, close);
+  const { rows, more, error } = sessionList.value;
+  return (
+    <>
+      <nav class="sidebar" ref={element} aria-label={t().navigation} tabIndex={-1} hidden={isDrawer && !isOpen}>
+        <div class="bar brand">
+          <Icon name="logo" />
+          <span>Arena</span>
+          {isDrawer && <IconButton icon="close" label={t().closeMenu} onClick={close} />}
+        </div>
+        <div class="nav-links">
+          <Link href="/" class="nav-link" current={isOpenChat("")}>
+            <Icon name="plus" />
+            {t().newChat}
+          </Link>
+          <Link href={playgroundPath} class="nav-link" current={route.value.page === "playground"}>
+            <Icon name="flask" />
+            {t().playground}
+          </Link>
+        </div>
+        <div class="sessions">
+          <h2>{t().chats}</h2>
+          <ErrorNote error={error} />
+          {rows?.length === 0 && <p class="hint">{t().noChats}</p>}
+          <ul aria-label={t().chats}>
+            {rows?.map((row) => (
+              <SessionRow key={row.sessionId} row={row} onGone={() => element.current?.focus()} />
+            ))}
+          </ul>
+          {more && (
+            <button type="button" class="button small" onClick={showMoreSessions}>
+              {t().moreChats}
+            </button>
+          )}
+        </div>
+        <Switches />
+      </nav>
+      {isOpen && <div class="scrim" aria-hidden="true" onClick={close} />}
+    </>
+  );
+}
