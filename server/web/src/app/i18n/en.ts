@@ -125,7 +125,7 @@ export const en = {
     model: "The model",
     widget: "A widget",
     script: "Another tool",
-    host: "The host or the playground",
+    host: "The host",
     gateway: "An MCP client",
   } as Record<string, string>,
   rule: "Rule",

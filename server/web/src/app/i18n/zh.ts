@@ -116,7 +116,7 @@ export const zh: Words = {
   approvalNeeded: "需要批准",
   approvalFor: (tool) => `需要批准：${tool}`,
   askedBy: "请求方",
-  origins: { model: "模型", widget: "组件", script: "其他工具", host: "宿主或工具试验场", gateway: "MCP 客户端" },
+  origins: { model: "模型", widget: "组件", script: "其他工具", host: "宿主", gateway: "MCP 客户端" },
   rule: "规则",
   reason: "原因",
   expires: "到期时间",

@@ -30,6 +30,7 @@ export function Playground() {
           {value ? <Workbench {...value} /> : !error && <Loading />}
         </div>
       </div>
+      <div class="dock column">{value && <Requests live={value.live} />}</div>
     </Page>
   );
 }
@@ -80,7 +81,6 @@ function Workbench({ live, tools }: { live: LiveSession; tools: ArenaTool[] }) {
         </select>
       </label>
       <ToolForm key={tool.name} tool={tool} onRun={start} />
-      <Requests live={live} />
       <ErrorNote error={run?.error} />
       {run?.result && <Result name={run.name} result={run.result} />}
       {run && !run.result && !run.error && (

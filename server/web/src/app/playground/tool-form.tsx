@@ -29,7 +29,7 @@ export function ToolForm({ tool, onRun }: Props) {
           </button>
         </fieldset>
       </div>
-      <p class="hint verbatim">{tool.description}</p>
+      <Description text={tool.description ?? ""} />
       <div hidden={asJson}>
         <SchemaForm tool={tool} onRun={onRun} />
       </div>
@@ -37,6 +37,18 @@ export function ToolForm({ tool, onRun }: Props) {
         <JsonForm onRun={onRun} />
       </div>
     </section>
+  );
+}
+
+/** A description is written for a model and can be long, so all but its first sentence is folded. */
+function Description({ text }: { text: string }) {
+  const [, first, rest] = text.match(/^(.+?(?:\.\s|。|\n))(.+)$/s) ?? [];
+  if (!rest) return <p class="hint">{text}</p>;
+  return (
+    <details class="hint description">
+      <summary>{first}</summary>
+      <p class="verbatim">{rest}</p>
+    </details>
   );
 }
 
@@ -65,7 +77,7 @@ function JsonForm({ onRun }: Pick<Props, "onRun">) {
     <form class="stack" onSubmit={submit}>
       <textarea
         class="field json-field"
-        rows={8}
+        rows={6}
         spellcheck={false}
         aria-label={t().argumentsJson}
         value={text}
