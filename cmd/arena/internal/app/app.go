@@ -6,11 +6,15 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"runtime/debug"
+	"strings"
 	"time"
 
 	"github.com/arena/arena/cmd/arena/internal/config"
+	"github.com/arena/arena/cmd/arena/internal/toolbox"
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/builtin"
+	"github.com/arena/arena/executor/script"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/agent"
@@ -25,11 +29,13 @@ const closePatience = 10 * time.Second
 
 // Options are what differs between commands.
 type Options struct {
-	Model              model.Model
-	Guest              bool // see agent.Options
+	Model              model.Model // nil for a command that runs no turn
+	Guest              bool        // see agent.Options
 	AllowNetwork       bool
 	AllowUnsandboxed   bool
 	NoAutomaticWidgets bool
+	// Confirm, if set, gets each decision to ask, and returns the one to use.
+	Confirm func(context.Context, runtime.Request, runtime.Decision) runtime.Decision
 }
 
 // App is a host with its store, its tools and what governs them.
@@ -37,51 +43,62 @@ type App struct {
 	Host    *agent.Host
 	Policy  *policy.Policy
 	Sandbox Sandbox
+	Toolbox *toolbox.Toolbox // nil until LoadTools or FollowTools
 	Logger  *slog.Logger
 
-	store *sqlite.Store
+	settings *config.Settings
+	store    *gatedStore
+	pool     *script.Pool
 }
 
-// Open returns an app, which the caller closes.
-func Open(ctx context.Context, settings *config.Settings, options Options) (_ *App, err error) {
+// Open returns an app with the built-in tools, which the caller closes.
+func Open(ctx context.Context, settings *config.Settings, options Options) (*App, error) {
 	rules, err := loadRules(settings)
 	if err != nil {
 		return nil, err
 	}
-	a := &App{Logger: newLogger(settings.Debug)}
-	if a.Sandbox, err = newSandbox(settings); err != nil {
+	box, err := newSandbox(settings)
+	if err != nil {
 		return nil, err
 	}
-	if a.store, err = OpenStore(ctx, settings); err != nil {
+	return open(ctx, settings, options, func(a *App) (runtime.Options, error) {
+		a.Sandbox = box
+		return a.pipeline(rules, options)
+	})
+}
+
+// OpenRecords returns a guest that reads the store and records answers. It has no
+// tools, so it needs no policy, and a broken one does not stand in its way.
+func OpenRecords(ctx context.Context, settings *config.Settings) (*App, error) {
+	return open(ctx, settings, Options{Guest: true}, func(*App) (runtime.Options, error) {
+		return runtime.Options{ToolExecutor: new(executor.Mux)}, nil
+	})
+}
+
+func open(ctx context.Context, settings *config.Settings, options Options, pipeline func(*App) (runtime.Options, error)) (_ *App, err error) {
+	db, err := sqlite.Open(ctx, settings.StorePath(), sqlite.Options{SurvivePowerLoss: settings.SurvivePowerLoss})
+	if err != nil {
 		return nil, err
 	}
+	a := &App{Logger: newLogger(settings.Debug), settings: settings, store: newGatedStore(db, !options.Guest)}
 	defer func() {
 		if err != nil {
-			err = errors.Join(err, a.store.Close())
+			err = errors.Join(err, a.Close())
 		}
 	}()
-	a.Policy, err = policy.New(policy.Options{Settings: a.store, Rules: append(rules, policy.Defaults(policy.Environment{
-		Sandboxed:        func(ctx context.Context) bool { return a.Sandbox.box.Check(workspace.FromContext(ctx)) == nil },
-		AllowNetwork:     options.AllowNetwork,
-		AllowUnsandboxed: options.AllowUnsandboxed,
-		Home:             settings.Home,
-	})...)})
+	calls, err := pipeline(a)
 	if err != nil {
 		return nil, err
 	}
-	widgetTypes := builtin.WidgetTypes()
-	tools, err := executor.NewMux(builtin.Tools(builtin.Options{
-		Sandbox: a.Sandbox.box, WidgetTypes: widgetTypes, NoAutomaticWidgets: options.NoAutomaticWidgets,
-	})...)
-	if err != nil {
-		return nil, err
+	calls.Debug, calls.Logger = settings.Debug, a.Logger
+	if options.Model == nil {
+		if options.Model, err = model.FromEnv("", func(string) string { return "" }); err != nil {
+			return nil, err
+		}
 	}
 	a.Host, err = agent.NewHost(ctx, agent.Options{
-		Model: options.Model,
-		Runtime: runtime.Options{
-			ToolExecutor: tools, WidgetTypes: widgetTypes, WidgetBudget: widget.Budget{MaxInstances: settings.MaxWidgets},
-			Policy: a.Policy, Debug: settings.Debug, Logger: a.Logger,
-		},
+		Model:                options.Model,
+		Runtime:              calls,
 		Store:                a.store,
 		SessionsDir:          settings.SessionsDir(),
 		MaxSteps:             settings.MaxSteps,
@@ -99,9 +116,23 @@ func Open(ctx context.Context, settings *config.Settings, options Options) (_ *A
 	return a, nil
 }
 
-// OpenStore opens the tenant's store, for a command that needs nothing else.
-func OpenStore(ctx context.Context, settings *config.Settings) (*sqlite.Store, error) {
-	return sqlite.Open(ctx, settings.StorePath(), sqlite.Options{SurvivePowerLoss: settings.SurvivePowerLoss})
+// pipeline chooses the tools, and what governs them.
+func (a *App) pipeline(rules []policy.Rule, options Options) (_ runtime.Options, err error) {
+	if a.Policy, err = a.newPolicy(rules, options); err != nil {
+		return runtime.Options{}, err
+	}
+	if a.pool, err = script.NewPool(script.Options{}); err != nil {
+		return runtime.Options{}, err
+	}
+	widgetTypes := builtin.WidgetTypes()
+	own := builtin.Tools(builtin.Options{Sandbox: a.Sandbox.box, WidgetTypes: widgetTypes, NoAutomaticWidgets: options.NoAutomaticWidgets})
+	tools, err := executor.NewMux(append(own, script.RunScript(a.pool))...)
+	return runtime.Options{
+		ToolExecutor: tools,
+		Policy:       confirming(a.Policy, options),
+		WidgetTypes:  widgetTypes,
+		WidgetBudget: widget.Budget{MaxInstances: a.settings.MaxWidgets},
+	}, err
 }
 
 func (a *App) forgetCaches(w *workspace.Workspace) {
@@ -118,9 +149,26 @@ func newLogger(debug bool) *slog.Logger {
 	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
 }
 
-// Close ends what still runs, and then lets go of the store.
-func (a *App) Close() error {
+// Version returns the module's version, as Go recorded it in the build.
+func Version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return strings.TrimPrefix(build.Main.Version, "v")
+	}
+	return "(devel)"
+}
+
+// Close ends what still runs, then the tools' processes, and then lets go of the store.
+func (a *App) Close() (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), closePatience)
 	defer cancel()
-	return errors.Join(a.Host.Close(ctx), a.store.Close())
+	if a.Host != nil {
+		err = a.Host.Close(ctx)
+	}
+	if a.Toolbox != nil {
+		err = errors.Join(err, a.Toolbox.Close())
+	}
+	if a.pool != nil {
+		err = errors.Join(err, a.pool.Close())
+	}
+	return errors.Join(err, a.store.Close())
 }

@@ -34,8 +34,7 @@ type promptFlags struct {
 	model       string
 	sessionID   string
 	historyFile string
-
-	allowNetwork, allowUnsandboxed bool
+	options     app.Options
 }
 
 // promptCommand is the root command, arena -p.
@@ -63,8 +62,7 @@ func promptCommand() *cobra.Command {
 	set.StringVar(&flags.model, "model", "", "`provider/model`, in place of ARENA_MODEL")
 	set.StringVar(&flags.sessionID, "session-id", "", "continue the session with this `id`, or start it")
 	set.StringVar(&flags.historyFile, "history-file", "", "continue the conversation in this `file` of the workspace, and rewrite it")
-	set.BoolVar(&flags.allowNetwork, "allow-network", false, allowNetworkUsage)
-	set.BoolVar(&flags.allowUnsandboxed, "allow-unsandboxed", false, "run commands even where there is no sandbox")
+	allowFlags(cmd, &flags.options)
 	return cmd
 }
 
@@ -104,14 +102,11 @@ func runPrompt(ctx context.Context, flags promptFlags) (err error) {
 			return err
 		}
 	}
-	chosen, err := chooseModel(settings, flags.model)
-	if err != nil {
+	if flags.options.Model, err = chooseModel(settings, flags.model); err != nil {
 		return err
 	}
-	a, err := app.Open(ctx, settings, app.Options{
-		Model: chosen, Guest: true, NoAutomaticWidgets: true,
-		AllowNetwork: flags.allowNetwork, AllowUnsandboxed: flags.allowUnsandboxed,
-	})
+	flags.options.Guest, flags.options.NoAutomaticWidgets = true, true
+	a, err := app.Open(ctx, settings, flags.options)
 	if err != nil {
 		return err
 	}
@@ -124,10 +119,13 @@ func runPrompt(ctx context.Context, flags promptFlags) (err error) {
 	if err != nil {
 		return err
 	}
-	if flags.allowUnsandboxed {
+	if flags.options.AllowUnsandboxed {
 		reportSandbox(a, working, "commands can reach all that you can")
 	} else {
 		reportSandbox(a, working, "commands are denied unless a rule allows them, or you give --allow-unsandboxed")
+	}
+	if err := a.LoadTools(ctx, folder, false); err != nil {
+		return err
 	}
 
 	prompt := agent.Prompt{ID: uuid.NewString(), Text: flags.prompt}

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/arena/arena/cmd/arena/internal/app"
+	"github.com/arena/arena/cmd/arena/internal/config"
 	"github.com/arena/arena/cmd/arena/internal/terminal"
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/workspace"
@@ -25,10 +26,10 @@ import (
 const windowsAddressInUse = syscall.Errno(10048)
 
 type serveFlags struct {
-	host         string
-	port         int
-	workspace    string
-	allowNetwork bool
+	host      string
+	port      int
+	workspace string
+	options   app.Options
 }
 
 func serveCommand() *cobra.Command {
@@ -48,7 +49,7 @@ func serveCommand() *cobra.Command {
 	cmd.Flags().StringVar(&flags.host, "host", "127.0.0.1", "`address` to listen on; beyond loopback it needs ARENA_TOKEN")
 	cmd.Flags().IntVar(&flags.port, "port", 3000, "`port` to listen on; 0 is any free one")
 	cmd.Flags().StringVar(&flags.workspace, "workspace", ".", "`folder` that each session gets a copy of; created if absent")
-	cmd.Flags().BoolVar(&flags.allowNetwork, "allow-network", false, allowNetworkUsage)
+	allowNetworkFlag(cmd, &flags.options)
 	return cmd
 }
 
@@ -70,16 +71,15 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 	if err != nil {
 		return err
 	}
-	chosen, err := chooseModel(settings, "")
-	if err != nil {
+	if flags.options.Model, err = chooseModel(settings, ""); err != nil {
 		return err
 	}
-	a, err := app.Open(ctx, settings, app.Options{Model: chosen, AllowNetwork: flags.allowNetwork})
+	a, err := app.Open(ctx, settings, flags.options)
 	if err != nil {
 		return err
 	}
 	defer func() { err = cmp.Or(err, a.Close()) }()
-	if err := model.Ready(chosen); err != nil {
+	if err := model.Ready(a.Host.Model()); err != nil {
 		terminal.Notify("%v", err)
 	}
 	if a.Sandbox.Exists() {
@@ -87,9 +87,32 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 	} else {
 		reportSandbox(a, folder, "sessions ask before each command")
 	}
-	web, err := server.New(server.Options{
+	web, err := server.New(serverOptions(a, settings, flags.workspace))
+	if err != nil {
+		return err
+	}
+	if err := a.FollowTools(ctx, folder); err != nil {
+		return err
+	}
+	address := listener.Addr().(*net.TCPAddr)
+	origin := func(host string) string { return "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port)) }
+	reachable := host
+	if host == "" || address.IP.IsUnspecified() {
+		reachable = "localhost"
+	}
+	link, err := web.SignInLink(ctx, origin(reachable))
+	if err != nil {
+		return err
+	}
+	terminal.Notify("sign in as the operator, once and within ten minutes, at %s", link)
+	fmt.Println("arena serve listening on", origin(cmp.Or(host, "localhost")))
+	return web.Serve(ctx, listener)
+}
+
+func serverOptions(a *app.App, settings *config.Settings, workspaceDir string) server.Options {
+	return server.Options{
 		Host:            a.Host,
-		Workspace:       flags.workspace,
+		Workspace:       workspaceDir,
 		EmptyWorkspaces: settings.EmptyWorkspaces,
 		CopyLimits: workspace.CopyLimits{
 			MaxFiles: settings.WorkspaceMaxFiles,
@@ -97,16 +120,19 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 			Skip:     settings.OwnDirs(),
 		},
 		Tenant:            settings.Tenant,
+		Sandboxed:         a.Sandbox.Exists(),
 		APIToken:          settings.APIToken,
+		GatewayToken:      settings.GatewayToken,
 		TokenRefreshLimit: settings.TokenRefreshLimit,
-		Logger:            a.Logger,
-	})
-	if err != nil {
-		return err
+		AllowedHosts:      settings.AllowedHosts,
+		AllowedOrigins:    settings.AllowedOrigins,
+		RateLimits: server.RateLimits{
+			LocalSessions:  settings.LocalSessionsPerMinute,
+			RemoteSessions: settings.RemoteSessionsPerMinute,
+			FailedSignIns:  settings.FailedSignInsPerMinute,
+		},
+		Logger: a.Logger,
 	}
-	port := strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
-	fmt.Printf("arena serve listening on http://%s\n", net.JoinHostPort(cmp.Or(host, "localhost"), port))
-	return web.Serve(ctx, listener)
 }
 
 // listen binds the very address that it has judged, so a name is resolved once.

@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
+	"github.com/arena/arena/cmd/arena/internal/terminal"
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/runtime/entry"
@@ -50,6 +52,16 @@ func printTurn(ctx context.Context, w io.Writer, session *agent.Session, turn st
 			blocks = append(blocks, strings.TrimRight(instance.Text, "\n"))
 		}
 	}
+	if file, ok := w.(*os.File); ok && terminal.Is(file) { // a pipe gets the model's very words
+		for i, block := range blocks {
+			blocks[i] = terminal.Text(block)
+		}
+	}
+	return printBlocks(w, blocks)
+}
+
+// printBlocks prints those that are not empty, with a blank line between them.
+func printBlocks(w io.Writer, blocks []string) (err error) {
 	if blocks = slices.DeleteFunc(blocks, func(block string) bool { return block == "" }); len(blocks) > 0 {
 		_, err = fmt.Fprintln(w, strings.Join(blocks, "\n\n"))
 	}

@@ -33,10 +33,36 @@ func (e *environment) Locate(err error) error {
 	return err
 }
 
-// Secrets returns every key and token that is set anywhere, in use or not.
+// UserGetenv is Getenv without the workspace's file, which the agent can write.
+func (e *environment) UserGetenv(name string) string {
+	return cmp.Or(fromProcess(name), e.user[name].value)
+}
+
+// minSecretBytes keeps a value such as "true" from being hidden wherever it occurs.
+const minSecretBytes = 8
+
+// Secrets returns every key and token that is set anywhere, in use or not: Arena's
+// own, and those that a name such as GITHUB_TOKEN gives away.
 func (e *environment) Secrets() (secrets []string) {
-	for _, name := range slices.Concat(keyNames, []string{"ARENA_TOKEN", "ARENA_GATEWAY_TOKEN"}) {
-		secrets = append(secrets, fromProcess(name), e.workspace[name].value, e.user[name].value)
+	add := func(name, value string) {
+		own := slices.Contains(keyNames, name) || name == "ARENA_TOKEN" || name == "ARENA_GATEWAY_TOKEN"
+		if own && value != "" || len(value) >= minSecretBytes && namesSecret(name) {
+			secrets = append(secrets, value)
+		}
 	}
-	return slices.DeleteFunc(secrets, func(secret string) bool { return secret == "" })
+	for _, pair := range os.Environ() {
+		name, value, _ := strings.Cut(pair, "=")
+		add(name, strings.TrimSpace(value))
+	}
+	for _, file := range []envFile{e.workspace, e.user} {
+		for name, v := range file {
+			add(name, v.value)
+		}
+	}
+	return secrets
+}
+
+func namesSecret(name string) bool {
+	last := strings.ToUpper(name[strings.LastIndexByte(name, '_')+1:])
+	return slices.Contains([]string{"KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD"}, last)
 }

@@ -80,6 +80,11 @@ func (p *parser) token(name string) string {
 	return token
 }
 
+// list returns the items between commas or white space.
+func (p *parser) list(name string) []string {
+	return strings.FieldsFunc(p.getenv(name), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+}
+
 func (p *parser) tenant() string {
 	tenant := cmp.Or(p.getenv("ARENA_TENANT_ID"), "local")
 	if !regexp.MustCompile(`^[\w-]+$`).MatchString(tenant) || len(tenant) > 64 {

@@ -9,6 +9,8 @@ import (
 	"time"
 )
 
+const defaultMCPWait = 20 * time.Second
+
 // Settings are the variables that are not the model's. A zero number leaves the
 // choice to the library.
 type Settings struct {
@@ -29,7 +31,14 @@ type Settings struct {
 	Retention   time.Duration
 
 	APIToken          string
+	GatewayToken      string
 	TokenRefreshLimit time.Duration
+	AllowedHosts      []string
+	AllowedOrigins    []string
+
+	LocalSessionsPerMinute  int
+	RemoteSessionsPerMinute int
+	FailedSignInsPerMinute  int
 
 	EmptyWorkspaces   bool
 	WorkspaceMaxFiles int
@@ -39,10 +48,15 @@ type Settings struct {
 	MaxIdenticalFailures int
 	MaxTools             int
 	MaxWidgets           int
+	MCPWait              time.Duration
 	Debug                bool
 
 	userFileDir string // Home, unless the .env in here names another
 }
+
+// LoadUser is Load for a command that runs no model, and so has no use for a
+// workspace's file.
+func LoadUser() (*Settings, error) { return Load("") }
 
 // Load reads and checks the settings for a workspace, which need not exist.
 func Load(workspaceDir string) (*Settings, error) {
@@ -62,6 +76,12 @@ func Load(workspaceDir string) (*Settings, error) {
 	s.Retention = read.days("ARENA_RETENTION_DAYS")
 	s.APIToken = read.token("ARENA_TOKEN")
 	s.TokenRefreshLimit = read.days("ARENA_TOKEN_REFRESH_DAYS")
+	s.GatewayToken = read.token("ARENA_GATEWAY_TOKEN")
+	s.AllowedHosts = read.list("ARENA_ALLOWED_HOSTS")
+	s.AllowedOrigins = read.list("ARENA_ALLOWED_ORIGINS")
+	s.LocalSessionsPerMinute = read.count("ARENA_LOCAL_SESSIONS_PER_MINUTE", maxCount)
+	s.RemoteSessionsPerMinute = read.count("ARENA_REMOTE_SESSIONS_PER_MINUTE", maxCount)
+	s.FailedSignInsPerMinute = read.count("ARENA_FAILED_SIGN_INS_PER_MINUTE", maxCount)
 	s.EmptyWorkspaces = read.word("ARENA_SESSION_WORKSPACE_MODE", "copy", "empty") == "empty"
 	s.WorkspaceMaxFiles = read.count("ARENA_WORKSPACE_MAX_FILES", maxCount)
 	s.WorkspaceMaxBytes = int64(read.count("ARENA_WORKSPACE_MAX_MB", maxCount)) << 20
@@ -69,6 +89,7 @@ func Load(workspaceDir string) (*Settings, error) {
 	s.MaxIdenticalFailures = read.count("ARENA_MAX_IDENTICAL_FAILURES", maxCount)
 	s.MaxTools = read.count("ARENA_MAX_TOOLS", maxCount)
 	s.MaxWidgets = read.count("ARENA_MAX_WIDGETS", maxCount)
+	s.MCPWait = cmp.Or(read.duration("ARENA_MCP_WAIT"), defaultMCPWait)
 	s.Debug = read.boolean("ARENA_DEBUG", false)
 	if read.err != nil {
 		return nil, s.Locate(read.err)
@@ -82,7 +103,7 @@ func (s *Settings) readFiles(workspaceDir string) (err error) {
 		return read.err
 	}
 	userPath, workspacePath := filepath.Join(s.userFileDir, ".env"), filepath.Join(workspaceDir, ".env")
-	if s.user, err = readEnvFile(userPath); err != nil || sameFile(userPath, workspacePath) {
+	if s.user, err = readEnvFile(userPath); err != nil || workspaceDir == "" || sameFile(userPath, workspacePath) {
 		return err
 	}
 	if s.workspace, err = readEnvFile(workspacePath); err != nil {

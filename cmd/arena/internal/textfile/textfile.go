@@ -14,6 +14,12 @@ import (
 // ErrNotAFile is the error for a folder, a pipe or a device.
 var ErrNotAFile = errors.New("it is not a regular file")
 
+// Decode is what Read does to a file's bytes.
+func Decode(data []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad bytes become U+FFFD
+	return string(text)
+}
+
 // Read returns a file's text. A byte order mark chooses the encoding and is
 // dropped; without one, the bytes are returned as they are.
 func Read(path string, maxMB int64) (string, error) {
@@ -31,9 +37,9 @@ func Read(path string, maxMB int64) (string, error) {
 		return "", err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxMB<<20), unicode.BOMOverride(transform.Nop)))
+	data, err := io.ReadAll(io.LimitReader(file, maxMB<<20))
 	if err != nil {
 		return "", err
 	}
-	return string(text), nil
+	return Decode(data), nil
 }
