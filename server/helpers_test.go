@@ -130,6 +130,14 @@ func (s *site) restart() {
 	s.start()
 }
 
+// downFor lets a long time pass for a site in memory, without its store's polling.
+func (s *site) downFor(d time.Duration) {
+	s.stop()
+	time.Sleep(d)
+	s.pipes = newPipeListener(s.pipes.address)
+	s.start()
+}
+
 // request sends headers that are given as names and values in turn.
 func (s *site) request(method, path string, body io.Reader, headers ...string) *http.Response {
 	r := must(http.NewRequest(method, s.url+path, body))

@@ -83,8 +83,12 @@ func (c Caller) Owns(session store.Session) bool {
 }
 
 // InRealFolder reports whether a session works anywhere but in a workspace of its
-// own. One whose settings cannot be read counts as such.
+// own. One whose settings cannot be read counts as such, and so does one of the npm
+// command line, which has no session.json.
 func InRealFolder(session store.Session) bool {
+	if string(session.Attributes[agent.NPMAttribute]) == "{}" {
+		return true
+	}
 	var settings struct{ Setup *agent.Setup }
 	return json.Unmarshal(session.Attributes["agent"], &settings) != nil || settings.Setup == nil || settings.Setup.Workspace != ""
 }
