@@ -50,7 +50,7 @@ func TestTextIsTheAnswerAndThenTheTurnsWidgets(t *testing.T) {
 	table := `{"widgetId":"t","widgetType":"table","props":{"columns":[{"key":"n"}],"rows":[{"n":42}]}}`
 	arena, _ := scripted(t, arenatest.Say("Wait.").Then(arenatest.Call("show_widget", table)), arenatest.Say("Here."), arenatest.Say("Bye."))
 	got := succeeded(t, arena.Run("-p", "Show", "--session-id", "s"))
-	if !strings.HasPrefix(got.Stdout, "Here.\n\n| n |") || !strings.HasSuffix(got.Stdout, "| 42 |\n") || got.Stderr != "" {
+	if !strings.HasPrefix(got.Stdout, "Here.\n\n| n |") || !strings.HasSuffix(got.Stdout, "| 42 |\n") || notices(got) != "" {
 		t.Errorf("got %+v", got)
 	}
 	if got := arena.Run("-p", "Thanks", "--session-id", "s"); got.Stdout != "Bye.\n" {

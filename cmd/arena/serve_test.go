@@ -1,8 +1,6 @@
 package main_test
 
 import (
-	"encoding/json"
-	"io"
 	"net"
 	"net/http"
 	"os"
@@ -15,38 +13,6 @@ import (
 	arenatest "github.com/arena/arena/testing"
 	"github.com/arena/arena/testing/arenabin"
 )
-
-func request(t *testing.T, method, url, token, body string) string {
-	t.Helper()
-	req, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if token != "" {
-		req.Header.Set("Authorization", "Bearer "+token)
-	}
-	response, err := http.DefaultClient.Do(req)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer response.Body.Close()
-	data, err := io.ReadAll(response.Body)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
-type chat struct{ SessionID, PublicAccessToken, TenantID, Error string }
-
-func createChat(t *testing.T, server *arenabin.Process, token string) (created chat) {
-	t.Helper()
-	reply := request(t, http.MethodPost, server.URL+"/api/chat/trigger-session", token, `{"currentDate":"2030-01-01","timezone":"UTC"}`)
-	if err := json.Unmarshal([]byte(reply), &created); err != nil {
-		t.Fatalf("%q: %v", reply, err)
-	}
-	return created
-}
 
 func takenPort(t *testing.T) string {
 	t.Helper()

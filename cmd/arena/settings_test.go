@@ -80,7 +80,9 @@ func TestMalformedVariableIsRefusedByName(t *testing.T) {
 	for _, variable := range []string{
 		"ARENA_TENANT_ID=../x", "ARENA_DURABILITY=disk", "ARENA_TOKEN_REFRESH_DAYS=999999", "ARENA_SESSION_WORKSPACE_MODE=none",
 		"ARENA_WORKSPACE_MAX_FILES=20,000", "ARENA_WORKSPACE_MAX_MB=1.5", "ARENA_MAX_STEPS=0", "ARENA_MAX_IDENTICAL_FAILURES=-1",
-		"ARENA_DEBUG=maybe", "ARENA_TEMPERATURE=warm", "ARENA_HOME=C:\new",
+		"ARENA_DEBUG=maybe", "ARENA_TEMPERATURE=warm", "ARENA_HOME=C:\new", "ARENA_SANDBOX=partly", "ARENA_SANDBOX_READ=.", "ARENA_APPROVAL_TTL=15",
+		"ARENA_RETENTION_DAYS=1w", "ARENA_MAX_TOOLS=0", "ARENA_MAX_WIDGETS=x", "ARENA_MCP_WAIT=-1s", "ARENA_GATEWAY_TOKEN=a b",
+		"ARENA_ALLOWED_ORIGINS=*", "ARENA_ALLOWED_HOSTS=https://a.example", "ARENA_LOCAL_SESSIONS_PER_MINUTE=0",
 	} {
 		name, _, _ := strings.Cut(variable, "=")
 		failed(t, arenabin.New(t, variable).Run("serve", "--port", "0"), name)

@@ -2,11 +2,11 @@ package arenabin
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -52,15 +52,29 @@ type Process struct {
 
 	t      testing.TB
 	cmd    *exec.Cmd
-	stderr bytes.Buffer
+	stderr string // a file, so that it can be read while the process runs
 }
 
 // Start starts the command with these arguments.
 func (i *Installation) Start(args ...string) *Process {
 	i.t.Helper()
+	return i.StartOn(nil, args...)
+}
+
+// StartOn is Start with a terminal, if not nil, as the input and for stderr.
+func (i *Installation) StartOn(terminal *os.File, args ...string) *Process {
+	i.t.Helper()
+	stderr, err := os.Create(filepath.Join(i.t.TempDir(), "stderr"))
+	if err != nil {
+		i.t.Fatal(err)
+	}
+	defer stderr.Close()
 	ctx, kill := context.WithTimeout(context.Background(), lifetime)
-	p := &Process{t: i.t, cmd: exec.CommandContext(ctx, Path(i.t), args...)}
-	p.cmd.Dir, p.cmd.Stderr = i.Workspace, &p.stderr
+	p := &Process{t: i.t, cmd: exec.CommandContext(ctx, Path(i.t), args...), stderr: stderr.Name()}
+	p.cmd.Dir, p.cmd.Stderr = i.Workspace, stderr
+	if terminal != nil {
+		p.cmd.Stdin, p.cmd.Stderr = terminal, terminal
+	}
 	p.cmd.Env = slices.Concat(SystemEnv(), []string{"ARENA_HOME=" + i.Home}, i.Env)
 	i.t.Cleanup(func() {
 		kill()
@@ -96,6 +110,19 @@ func (i *Installation) Serve(args ...string) *Process {
 	return p
 }
 
+// PID returns the process's id.
+func (p *Process) PID() int { return p.cmd.Process.Pid }
+
+// Stderr returns what the process has written there so far.
+func (p *Process) Stderr() string {
+	p.t.Helper()
+	text, err := os.ReadFile(p.stderr)
+	if err != nil {
+		p.t.Fatal(err)
+	}
+	return string(text)
+}
+
 // Stop sends a signal, and waits.
 func (p *Process) Stop(signal os.Signal) Result {
 	p.t.Helper()
@@ -113,5 +140,5 @@ func (p *Process) Wait() Result {
 		p.t.Errorf("reading the output: %v", err)
 	}
 	_ = p.cmd.Wait() // the exit code tells
-	return Result{string(stdout), p.stderr.String(), p.cmd.ProcessState.ExitCode()}
+	return Result{string(stdout), p.Stderr(), p.cmd.ProcessState.ExitCode()}
 }

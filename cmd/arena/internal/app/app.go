@@ -8,6 +8,7 @@ import (
 	"os"
 	"runtime/debug"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/arena/arena/cmd/arena/internal/config"
@@ -60,6 +61,13 @@ func Open(ctx context.Context, settings *config.Settings, options Options) (*App
 	box, err := newSandbox(settings)
 	if err != nil {
 		return nil, err
+	}
+	if options.Model != nil {
+		// Such a command reports the gaps, and the process that finds them can run
+		// while the store opens.
+		var trying sync.WaitGroup
+		defer trying.Wait()
+		trying.Go(func() { box.Gaps() })
 	}
 	return open(ctx, settings, options, func(a *App) (runtime.Options, error) {
 		a.Sandbox = box

@@ -79,18 +79,11 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(err, a.Close()) }()
-	if err := model.Ready(a.Host.Model()); err != nil {
-		terminal.Notify("%v", err)
-	}
-	if a.Sandbox.Exists() {
-		reportSandbox(a, folder, "/query runs only the commands that a rule allows, while chat sessions are confined in their own copies")
-	} else {
-		reportSandbox(a, folder, "sessions ask before each command")
-	}
 	web, err := server.New(serverOptions(a, settings, flags.workspace))
 	if err != nil {
 		return err
 	}
+	reportStart(a, folder)
 	if err := a.FollowTools(ctx, folder); err != nil {
 		return err
 	}
@@ -107,6 +100,18 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 	terminal.Notify("sign in as the operator, once and within ten minutes, at %s", link)
 	fmt.Println("arena serve listening on", origin(cmp.Or(host, "localhost")))
 	return web.Serve(ctx, listener)
+}
+
+// reportStart says what this server lacks.
+func reportStart(a *app.App, folder *workspace.Workspace) {
+	if err := model.Ready(a.Host.Model()); err != nil {
+		terminal.Notify("%v", err)
+	}
+	if a.Sandbox.Exists() {
+		reportSandbox(a, folder, "/query runs only the commands that a rule allows, while chat sessions are confined in their own copies")
+	} else {
+		reportSandbox(a, folder, "sessions ask before each command")
+	}
 }
 
 func serverOptions(a *app.App, settings *config.Settings, workspaceDir string) server.Options {

@@ -1,0 +1,89 @@
+package main_test
+
+import (
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/arena/arena/testing/arenabin"
+)
+
+func rotate(t *testing.T, arena *arenabin.Installation, args ...string) string {
+	t.Helper()
+	return strings.TrimSpace(succeeded(t, arena.Run(append([]string{"token", "rotate"}, args...)...)).Stdout)
+}
+
+func wantStatus(t *testing.T, want int, method, url, token, body string, headers ...string) {
+	t.Helper()
+	if status, reply := exchange(t, method, url, token, body, headers...); status != want {
+		t.Errorf("%s %s %q gave %d %s, want %d", method, url, headers, status, reply, want)
+	}
+}
+
+func TestEachCredentialOpensOnlyItsOwnRoutes(t *testing.T) {
+	arena := arenabin.New(t, "ARENA_TOKEN=api", "ARENA_GATEWAY_TOKEN=gateway", "ARENA_FAILED_SIGN_INS_PER_MINUTE=1000")
+	server := arena.Serve()
+	mine := createChat(t, server, "api")
+	tokens := map[string]string{
+		"none": "", "api": "api", "gateway": "gateway", "operator": rotate(t, arena, "operator"),
+		"session": mine.PublicAccessToken, "another session": createChat(t, server, "api").PublicAccessToken,
+	}
+	paths := strings.NewReplacer(" S", " /api/chat/sessions/"+mine.SessionID, " RT", " /ai-proxy/realtime/v1/sessions/"+mine.SessionID, " O", " /api/operator")
+	for _, group := range []struct {
+		owners []string
+		routes string
+	}{
+		{[]string{"api"}, "GET /query, POST /query"},
+		{[]string{"api", "operator"}, "POST /api/chat/trigger-session, GET /api/chat/sessions, POST /api/playground, POST S/open"},
+		{[]string{"api", "operator", "session"}, "PATCH S"},
+		{[]string{"session"}, "GET S/messages, GET S/widgets, GET S/requests, GET S/tools, GET S/files, GET S/workspace/a, POST S/calls, " +
+			"POST S/approvals/a, POST S/input-response, POST S/cancel, POST S/uploads, POST S/previews, POST RT/in/append"},
+		{[]string{"operator"}, "GET O/sessions, GET O/requests, POST O/sessions/a/requests/a, GET O/audit, GET O/rules, DELETE O/rules/a, GET O/tokens/gateway"},
+	} {
+		for route := range strings.SplitSeq(paths.Replace(group.routes), ", ") {
+			method, path, _ := strings.Cut(route, " ")
+			for name, token := range tokens {
+				status, reply := exchange(t, method, server.URL+path, token, "")
+				if refused := status == http.StatusUnauthorized || status == http.StatusForbidden; refused == slices.Contains(group.owners, name) {
+					t.Errorf("%s with the token %q gave %d %s", route, name, status, reply)
+				}
+			}
+		}
+	}
+}
+
+func TestSignInLinkAndRotation(t *testing.T) {
+	arena := arenabin.New(t, "ARENA_GATEWAY_TOKEN=configured-one")
+	server := arena.Serve()
+	link := regexp.MustCompile(regexp.QuoteMeta(server.URL) + `/\S+`).FindString(server.Stderr())
+	wantStatus(t, http.StatusSeeOther, http.MethodGet, link, "", "")
+	wantStatus(t, http.StatusUnauthorized, http.MethodGet, link, "", "")
+
+	gateway := server.URL + "/api/operator/tokens/gateway"
+	first := rotate(t, arena, "operator")
+	contains(t, request(t, http.MethodGet, gateway, first, ""), "configured-one")
+	second := decode[struct{ Token string }](t, rotate(t, arena, "operator", "--json")).Token
+	wantStatus(t, http.StatusUnauthorized, http.MethodGet, gateway, first, "")
+	rotated := rotate(t, arena, "gateway", "--now")
+	contains(t, request(t, http.MethodGet, gateway, second, ""), `"`+rotated+`"`, "rotated")
+}
+
+func TestAllowListsAndRateLimits(t *testing.T) {
+	server := arenabin.New(t, "ARENA_ALLOWED_ORIGINS=https://a.example, https://b.example", "ARENA_ALLOWED_HOSTS=arena.example",
+		"ARENA_LOCAL_SESSIONS_PER_MINUTE=1").Serve()
+	health, create := server.URL+"/health", "/api/chat/trigger-session"
+	wantStatus(t, http.StatusOK, http.MethodGet, health, "", "", "Origin", "https://b.example")
+	wantStatus(t, http.StatusForbidden, http.MethodGet, health, "", "", "Origin", "https://c.example")
+	wantStatus(t, http.StatusOK, http.MethodGet, health, "", "", "Host", "arena.example")
+	wantStatus(t, http.StatusForbidden, http.MethodGet, health, "", "", "Host", "other.example")
+	wantStatus(t, http.StatusOK, http.MethodPost, server.URL+create, "", newSession)
+	wantStatus(t, http.StatusTooManyRequests, http.MethodPost, server.URL+create, "", newSession)
+
+	server = arenabin.New(t, "ARENA_TOKEN=api", "ARENA_REMOTE_SESSIONS_PER_MINUTE=1", "ARENA_FAILED_SIGN_INS_PER_MINUTE=1").Serve()
+	for token, first := range map[string]int{"api": http.StatusOK, "wrong": http.StatusUnauthorized} {
+		wantStatus(t, first, http.MethodPost, server.URL+create, token, newSession, "Via", "proxy")
+		wantStatus(t, http.StatusTooManyRequests, http.MethodPost, server.URL+create, token, newSession, "Via", "proxy")
+	}
+}
