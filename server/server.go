@@ -22,6 +22,7 @@ import (
 	"github.com/arena/arena/server/internal/query"
 	"github.com/arena/arena/server/internal/route"
 	"github.com/arena/arena/server/internal/sessions"
+	"github.com/arena/arena/server/web"
 )
 
 // Server is the handler of all routes. It is safe for concurrent use.
@@ -50,6 +51,7 @@ func New(options Options) (*Server, error) {
 		chatFace.CopyFrom = base.Dir()
 	}
 	return &Server{host: host, router: route.Router{
+		Pages: web.Handler(nil), IsPage: web.Serves,
 		Routes: slices.Concat(
 			(&about.Face{Host: host, Guard: guard, Sandboxed: options.Sandboxed}).Routes(),
 			chatFace.Routes(),

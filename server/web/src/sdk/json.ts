@@ -13,7 +13,9 @@ export function sameJson(a: unknown, b: unknown): boolean {
   }
   if (!isContainer(a) || !isContainer(b)) return false;
   const keys = Object.keys(a);
-  return keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && sameJson(a[key], b[key]));
+  return (
+    keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && sameJson(a[key], b[key]))
+  );
 }
 
 /** Applies a JSON Patch, copying only the containers on each operation's path. It throws if the patch does not fit. */

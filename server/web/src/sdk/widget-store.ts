@@ -101,7 +101,12 @@ export class ArenaWidgetStore {
   }
 
   /** Runs a tool under the widget's grant and waits through any approval. */
-  callTool(id: string, name: string, params: ArenaObject = {}, options: ArenaCallOptions = {}): Promise<ArenaToolResult> {
+  callTool(
+    id: string,
+    name: string,
+    params: ArenaObject = {},
+    options: ArenaCallOptions = {},
+  ): Promise<ArenaToolResult> {
     return this.#session.feed.call(`${this.#path}/${encodeURIComponent(id)}/calls`, name, params, options);
   }
 
