@@ -17,6 +17,10 @@ func TestNPMClient(t *testing.T) {
 	runSuite(t, "node_modules/@qwen-code/arena-agent/dist/sdk.js")
 }
 
+func TestOwnClient(t *testing.T) {
+	runSuite(t, "../../server/web/dist/sdk.js")
+}
+
 // runSuite runs the suite with the SDK that is the ES module at this path.
 func runSuite(t *testing.T, sdk string) {
 	arenabin.Require(t, "node", "npm", "bash")

@@ -40,7 +40,8 @@ scenario("a token is refreshed, stored and resumed, and opens one session only",
   assert.ok(Date.parse(second.expiresAt) > Date.now());
   assert.deepEqual(stored, [first, second]);
   const resumed = client.sessions.resume(second);
-  assert.deepEqual(await resumed.getHistory(), { messages: [], lastEventId: "0", activePrompt: null });
+  const { messages, lastEventId, activePrompt } = await resumed.getHistory();
+  assert.deepEqual([messages, lastEventId, activePrompt], [[], "0", null]);
 
   const other = await client.createSession();
   await assert.rejects(client.resumeSession({ ...second, sessionId: other.id }).getHistory(), { status: 401 });

@@ -102,3 +102,23 @@ scenario("a question that was pending at a crash is answered after it", async (w
   assert.deepEqual([textOf(rest), rest.at(-1).status], ["Going bold.", "success"]);
   assert.deepEqual(ofType(rest, "data-user-input-request"), []);
 });
+
+scenario("an approval that was pending at a crash is given after it, and its tool runs once", async (world, signal) => {
+  const session = await (await world.serve()).createSession();
+  // The default policy asks before a command may have the network.
+  const input = { command: "echo ran >> runs.txt", network: true };
+  world.model.script([call("bash", input)], (messages) => [say(`Exit ${lastResult(messages).exit_code}.`)]);
+  const stream = session.connect({ signal, reconnectDelayMs: 20 });
+  await session.send({ input: "Fetch it" });
+  const { requestId, questions } = (await readUntil(stream, "data-user-input-request")).at(-1).data;
+  assert.ok(questions[0].question.includes(input.command));
+
+  await world.crashAndRestart();
+  await assert.rejects(session.download("runs.txt"), { status: 404 });
+  const allow = [{ questionId: questions[0].id, optionId: "allow" }];
+  await session.respondToInput(requestId, allow);
+  const rest = await readUntil(stream, turnComplete);
+  assert.deepEqual([textOf(rest), rest.at(-1).status], ["Exit 0.", "success"]);
+  await assert.rejects(session.respondToInput(requestId, allow), { status: 409 });
+  assert.equal(await downloadText(session, "runs.txt"), "ran\n");
+});
