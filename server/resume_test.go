@@ -128,13 +128,13 @@ func TestCallsOutsideATurnShowOnlyWidgetsAndRequests(t *testing.T) {
 	c.call("GET", "widgets", "").is(t, 200, "widgets", "[]", "lastEventId", "0")
 	live, session := c.listen("0"), must(c.host.Open(t.Context(), c.id))
 	session.Call(t.Context(), runtime.Call{Name: "show_widget", Params: json.RawMessage(table("1"))})
-	mount := live.next()
-	c.call("GET", "messages", "").is(t, 200, "lastEventId", mount.cursor())
+	mount, ended := live.next(), live.next()
+	c.call("GET", "messages", "").is(t, 200, "lastEventId", ended.cursor())
 	session.Call(t.Context(), runtime.Call{Name: "write_file", Params: json.RawMessage(`{"path":"a","content":""}`)})
 	request := live.next()
 	c.answer(request.get("data.requestId"), `[{"questionId":"approval","optionId":"deny"}]`).is(t, 202)
-	events{mount, request, live.next()}.are(t, "data-widget-mount data-user-input-request data-user-input-submitted")
-	has(t, request.Data, "data.approval.origin.kind", "host")
+	events{mount, ended, request, live.next()}.are(t, "data-widget-mount data-call-complete data-user-input-request data-user-input-submitted")
+	has(t, request.Data, "data.origin.kind", "host")
 }
 
 func TestAQuietStreamHasHeartbeatsAndOutlivesItsToken(t *testing.T) {
@@ -199,9 +199,9 @@ func TestAWidgetsStateChangeAndUnmountReachTheStream(t *testing.T) {
 	c := newSite(t).open()
 	live, session := c.listen("0"), must(c.host.Open(t.Context(), c.id))
 	session.Call(t.Context(), runtime.Call{Name: "show_widget", Params: json.RawMessage(table("1"))})
-	live.until("data-widget-mount")
+	live.until("data-call-complete")
 	must(session.Widget("sales").SetState(t.Context(), 1, json.RawMessage(`{"filter":"a"}`)))
-	has(t, live.next().Data, "type", "data-widget-update", "data.revision", "2", "data.state.filter", "a", "data.patch", "[]", "data.props", "")
+	has(t, live.next().Data, "type", "data-widget-update", "data.revision", "2", "data.patch.0.path", "/state", "data.patch.0.value.filter", "a", "data.props", "")
 	c.call("GET", "widgets", "").is(t, 200, "widgets.0.state.filter", "a", "widgets.0.props.rows.0.n", "1")
 
 	if err := session.Widget("sales").Unmount(t.Context(), "closed"); err != nil {

@@ -132,7 +132,7 @@ func TestTurns(t *testing.T) {
 		order: "start" + callStep + waiting + "data-user-input-submitted tool-output-available data-workspace [tool-complete]" + textStep + ending, text: "Done.",
 		fields: map[string][]string{"data-user-input-request": {
 			"data.questions.0.options.#.id", `["allow","deny"]`, "data.toolCallId", "call_1",
-			"data.approval.toolName", "write_file", "data.approval.input.content", "hi", "data.approval.rule", "writes",
+			"data.toolName", "write_file", "data.approval.params.content", "hi", "data.approval.rule", "writes",
 		}},
 	}, {
 		name: "an approval that is refused", adjust: []func(*site){askBeforeWriting},

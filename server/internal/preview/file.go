@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"path"
 	"strings"
 	"time"
 
@@ -23,11 +22,7 @@ func Resolve(folder *workspace.Workspace, given string) (string, error) {
 	if given == "" || given == "." {
 		return ".", nil
 	}
-	literal := given
-	if !path.IsAbs(given) {
-		literal = "./" + given // a folder may be called ~
-	}
-	resolved, err := folder.Resolve(literal)
+	resolved, err := folder.Resolve(given)
 	// Both are checked, since a link with a plain name may lead to a hidden file.
 	if err != nil || !workspace.Servable(given) || resolved != "." && !workspace.Servable(resolved) {
 		return "", errPathNotAllowed
@@ -45,7 +40,7 @@ func open(folder *workspace.Workspace, within, given string) (file *os.File, res
 	} else if within != "." && !strings.HasPrefix(resolved, within+"/") {
 		return nil, "", errPathNotAllowed
 	}
-	switch file, err = folder.Open("./" + resolved); {
+	switch file, err = folder.Open("./" + resolved); { // a folder may be called ~
 	case errors.Is(err, arenaerr.Denied):
 		err = errPathNotAllowed
 	case errors.Is(err, arenaerr.NotFound), errors.Is(err, arenaerr.Validation):

@@ -67,9 +67,6 @@ func issue(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
 
 func serve(w http.ResponseWriter, r *http.Request, host *agent.Host) error {
 	w.Header().Set("Referrer-Policy", "no-referrer")
-	// To a sandboxed page, its own modules, fonts and data are of another origin.
-	w.Header().Set("Access-Control-Allow-Origin", "*")
-	w.Header().Del("Access-Control-Allow-Credentials")
 	session, err := host.Open(r.Context(), r.PathValue("session"))
 	if errors.Is(err, arenaerr.NotFound) {
 		return errNoPreview

@@ -88,7 +88,7 @@ func namesIn(root *os.Root, dir string) ([]string, error) {
 
 // describe returns what a client could go on to list or download, and nothing else.
 func describe(folder *workspace.Workspace, root *os.Root, name string) (file, bool) {
-	if !workspace.Servable(name) || !utf8.ValidString(name) {
+	if !workspace.Servable(name) || !utf8.ValidString(name) || name == "~" { // that path is the workspace itself
 		return file{}, false
 	}
 	info, err := root.Lstat(name)
