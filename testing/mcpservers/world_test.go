@@ -3,10 +3,7 @@ package mcpservers_test
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"log/slog"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -33,15 +30,7 @@ func must(t *testing.T, err error) {
 
 // published returns a server of package.json, which it installs if need be.
 func published(t *testing.T, name string, args ...string) mcp.Server {
-	arenabin.Require(t, "node", "npm")
-	lock, err := os.ReadFile("package-lock.json")
-	must(t, err)
-	// The go.mod keeps the folder out of ./..., and says which lock file it is from.
-	stamp, want := filepath.Join("node_modules", "go.mod"), fmt.Sprintf("module node_modules // %x\n", sha256.Sum256(lock))
-	if got, _ := os.ReadFile(stamp); string(got) != want {
-		run(t, "npm", "ci", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund")
-		must(t, os.WriteFile(stamp, []byte(want), 0o666))
-	}
+	arenabin.InstallPackages(t, ".")
 	script := filepath.Join("node_modules", "@modelcontextprotocol", "server-"+name, "dist", "index.js")
 	return mcp.Server{Name: name, Command: "node", Args: append([]string{script}, args...)}
 }
