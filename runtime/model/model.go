@@ -6,6 +6,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"time"
 
 	"github.com/arena/arena/registry"
 )
@@ -27,6 +28,10 @@ type Model interface {
 type Request struct {
 	Messages []Message
 	Tools    []registry.Descriptor
+	// Thinking is moved to the nearest level that the model takes. Empty is the
+	// model's own setting.
+	Thinking  Thinking
+	MaxTokens int // of the reply; zero is the model's own setting
 }
 
 // Reply is a model's finished answer.
@@ -36,6 +41,8 @@ type Reply struct {
 	Message Message
 	// Truncated is set when the provider stopped at its limit on output.
 	Truncated bool
+	Usage     Usage  // zero if the provider did not say
+	Model     string // the Name of the model that answered, where that may be a stand-in
 }
 
 // DeltaKind says what a Delta adds to.
@@ -60,6 +67,11 @@ type Delta struct {
 	Call int
 	// CallID and Name are what is known of that call so far, in each of its deltas.
 	CallID, Name string
+
+	// A Restart comes before its wait. It says how long that is, and how many
+	// retries there may be in all.
+	Wait       time.Duration
+	MaxRetries int
 }
 
 // Role says who wrote a message.
