@@ -1,0 +1,115 @@
+// What each scenario gets: the real server, a scripted model, and pages in Chromium.
+import assert from "node:assert/strict";
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { after, before } from "node:test";
+import { chromium } from "playwright-core";
+import { arena, scenario as inWorld } from "../../interop/suite/world.js";
+
+export { call, forever, gate, say, think } from "../../interop/suite/model.js";
+
+const patience = 30_000;
+let browser;
+
+before(async () => {
+  browser = await chromium.launch({
+    executablePath: process.env.ARENA_TEST_CHROMIUM,
+    args: [
+      "--disable-background-networking",
+      "--disable-component-update",
+      "--disable-sync",
+      "--disable-quic",
+      "--no-first-run",
+    ],
+  });
+});
+after(() => browser?.close());
+
+class Stage {
+  /** Uncaught errors and requests to other hosts. Any that are left at the end fail the scenario. */
+  faults = [];
+  /** The origins, beside the server's, that pages may load from. */
+  origins = new Set();
+  #world;
+  #command;
+  #contexts = [];
+
+  constructor(world) {
+    this.#world = world;
+    /** `model.script(...replies)` adds replies, and `model.requests` has the messages of each request. */
+    this.model = world.model;
+    this.workspace = world.workspace;
+  }
+
+  get url() {
+    return this.#world.url;
+  }
+
+  /** Starts the server with these variables, and these files in its base workspace. Sets `client`, an SDK client. */
+  async serve({ env = {}, files = {} } = {}) {
+    for (const [name, content] of Object.entries(files)) {
+      const path = join(this.workspace, name);
+      await mkdir(dirname(path), { recursive: true });
+      await writeFile(path, content);
+    }
+    this.#command = ["env", ...Object.entries(env).map((pair) => pair.join("=")), ...arena];
+    this.client = await this.#world.serve(this.#command, { apiToken: env.ARENA_TOKEN });
+  }
+
+  stop(signal = "SIGTERM") {
+    return this.#world.stop(signal);
+  }
+
+  /** Ends the server if it runs, and starts it again on the same port. */
+  async restart(signal) {
+    await this.stop(signal);
+    await this.#world.serve(this.#command);
+  }
+
+  /** Opens a path of the server, or a URL, in a new profile with these options of Playwright's newContext. */
+  async open(address = "/", options = {}) {
+    const context = await browser.newContext({ locale: "en-US", reducedMotion: "reduce", ...options });
+    this.#contexts.push(context);
+    context.setDefaultTimeout(patience);
+    context.on("weberror", (fault) => this.faults.push(fault.error().stack || fault.error().message));
+    context.on("request", (request) => {
+      const { protocol, origin } = new URL(request.url());
+      const isKnown = origin === this.url || this.origins.has(origin) || !protocol.startsWith("http");
+      if (!isKnown) this.faults.push(`a request to another host: ${request.url()}`);
+    });
+    const page = await context.newPage();
+    await page.goto(new URL(address, this.url).href);
+    return page;
+  }
+
+  async close() {
+    await Promise.all(this.#contexts.map((context) => context.close()));
+  }
+}
+
+/** Declares a test. `play` gets a Stage, whose server it starts with `serve`. */
+export function scenario(name, play) {
+  inWorld(name, async (world) => {
+    const stage = new Stage(world);
+    try {
+      await play(stage);
+    } finally {
+      await stage.close();
+      assert.deepEqual(stage.faults, []);
+    }
+  });
+}
+
+/** Sends a message from the app's message box. */
+export async function send(page, text) {
+  await page.locator(".composer textarea").fill(text);
+  await page.locator(".composer [type=submit]").click();
+}
+
+/** Waits for a turn that has ended with this text in its reply. */
+export function replied(page, text) {
+  return page.locator(".reply[aria-busy=false]", { hasText: text }).waitFor();
+}
+
+/** The element of one widget. Locators see through its shadow root. */
+export const widget = (page, id) => page.locator(`arena-widget[data-widget-id="${id}"]`);
