@@ -10,6 +10,7 @@ export const think = (text) => ({ reasoning_content: text });
 export const call = (name, input) => ({
   tool_calls: [{ index: 0, id: randomUUID(), type: "function", function: { name, arguments: JSON.stringify(input) } }],
 });
+export const fail = (code, message) => ({ error: { code, message } });
 export const forever = new Promise(() => {});
 
 /** Returns a promise that holds a reply back until its open() is called. */
@@ -61,6 +62,7 @@ async function play(pieces, response) {
   response.writeHead(200, { "content-type": "text/event-stream" });
   for (const piece of pieces) {
     if (piece instanceof Promise) await piece;
+    else if (piece.error) return response.end(`data: ${JSON.stringify(piece)}\n\n`);
     else send({ delta: piece });
   }
   send({ delta: {}, finish_reason: pieces.some((piece) => piece.tool_calls) ? "tool_calls" : "stop" });

@@ -50,6 +50,8 @@ export interface ArenaEventMap {
       answers: Array<{ questionId: string; selectedOptionId: string | null; customResponse: string | null }>;
     };
   };
+  /** The tool has stopped waiting for the answer. */
+  "data-user-input-withdrawn": { data: { requestId: string; toolCallId: string } };
   /** Ends a call made outside a turn, and closes any request of that call. */
   "data-call-complete": {
     data: { toolCallId: string; toolName: string; origin: ArenaOrigin; success: boolean; error?: ArenaToolError };

@@ -1,5 +1,5 @@
-import { abortable, Deferred, Listeners, Shared } from "./async.js";
-import { ArenaEventStream } from "./event-stream.js";
+import { abortable, Deferred, Listeners, pause, Shared } from "./async.js";
+import { ArenaEventStream, reconnectDelayMs } from "./event-stream.js";
 import type { ArenaServerEvent } from "./events.js";
 import { isFinal, newId, readJson, withJson } from "./http.js";
 import type { ArenaCallOptions } from "./options.js";
@@ -60,7 +60,7 @@ export class Feed {
       options.onPending?.(toolCallId);
       await abortable(stream.ready, signal);
       // The call may have ended before anyone listened, so ask before each wait.
-      for (reply = await post(); reply.pending; reply = await post()) {
+      for (reply = await persist(post, signal); reply.pending; reply = await persist(post, signal)) {
         await abortable(Promise.race([completed.promise, stream.refused]), signal);
         completed = new Deferred();
       }
@@ -68,6 +68,18 @@ export class Feed {
     } finally {
       unsubscribe();
       release();
+    }
+  }
+}
+
+/** Repeats a request until the server answers it, since a waiting call outlives a restart. */
+async function persist<T>(request: () => Promise<T>, signal: AbortSignal | undefined): Promise<T> {
+  for (;;) {
+    try {
+      return await request();
+    } catch (reason) {
+      if (isFinal(reason) || signal?.aborted) throw reason;
+      await pause(reconnectDelayMs, signal);
     }
   }
 }
