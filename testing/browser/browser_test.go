@@ -19,8 +19,9 @@ func TestMain(m *testing.M) { arenabin.Main(m) }
 func TestBrowser(t *testing.T) {
 	arenabin.Require(t, "chromium", "bash", "env")
 	arenabin.InstallPackages(t, ".")
-	arenabin.InstallPackages(t, "../interop") // whose model and server the suite imports
-	chromium, _ := exec.LookPath("chromium")  // Require has found it
+	arenabin.InstallPackages(t, "../interop")       // whose model and server the suite imports
+	arenabin.InstallPackages(t, "../../server/web") // whose tools build the manual's examples
+	chromium, _ := exec.LookPath("chromium")        // Require has found it
 	files, err := filepath.Glob("suite/*.test.js")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("found no test files: %v", err)
