@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"maps"
 	"net/http"
 	"regexp"
 	"slices"
@@ -37,17 +38,24 @@ func TestEachCredentialOpensOnlyItsOwnRoutes(t *testing.T) {
 	}{
 		{[]string{"api"}, "GET /query, POST /query"},
 		{[]string{"api", "operator"}, "POST /api/chat/trigger-session, GET /api/chat/sessions, POST /api/playground, POST S/open"},
-		{[]string{"api", "operator", "session"}, "PATCH S"},
 		{[]string{"session"}, "GET S/messages, GET S/widgets, GET S/requests, GET S/tools, GET S/files, GET S/workspace/a, POST S/calls, " +
-			"POST S/approvals/a, POST S/input-response, POST S/cancel, POST S/uploads, POST S/previews, POST RT/in/append"},
-		{[]string{"operator"}, "GET O/sessions, GET O/requests, POST O/sessions/a/requests/a, GET O/audit, GET O/rules, DELETE O/rules/a, GET O/tokens/gateway"},
+			"POST S/approvals/a, POST S/input-response, POST S/cancel, POST S/uploads, POST S/previews, POST RT/in/append, GET RT/out, " +
+			"GET S/widgets/a, PUT S/widgets/a/state, PUT S/widgets/a/context, POST S/widgets/a/calls, DELETE S/widgets/a/grant, " +
+			"POST S/widgets/a/resume, DELETE S/widgets/a, POST /api/chat/trigger-token"},
+		// From here on a route may end what it was opened with, so the order matters.
+		{[]string{"session", "api", "operator"}, "PATCH S, DELETE S"},
+		{[]string{"operator"}, "GET O/sessions, GET O/requests, POST O/sessions/a/requests/a, GET O/audit, GET O/rules, DELETE O/rules/a, " +
+			"GET O/tokens/gateway, POST O/tokens/gateway/rotate, POST O/sign-out, POST O/tokens/operator/rotate"},
 	} {
+		strangers := slices.DeleteFunc(slices.Collect(maps.Keys(tokens)), func(name string) bool { return slices.Contains(group.owners, name) })
 		for route := range strings.SplitSeq(paths.Replace(group.routes), ", ") {
 			method, path, _ := strings.Cut(route, " ")
-			for name, token := range tokens {
-				status, reply := exchange(t, method, server.URL+path, token, "")
+			for _, name := range slices.Concat(strangers, group.owners) {
+				response := send(t, method, server.URL+path, tokens[name], encode(args{"sessionId": mine.SessionID}))
+				response.Body.Close() // an event stream has no end to read to
+				status := response.StatusCode
 				if refused := status == http.StatusUnauthorized || status == http.StatusForbidden; refused == slices.Contains(group.owners, name) {
-					t.Errorf("%s with the token %q gave %d %s", route, name, status, reply)
+					t.Errorf("%s with the token %q gave %d", route, name, status)
 				}
 			}
 		}

@@ -18,8 +18,8 @@ func encode(value any) string {
 	return string(data)
 }
 
-// exchange makes one request. Headers are names and values in turn.
-func exchange(t *testing.T, method, url, token, body string, headers ...string) (status int, reply string) {
+// send makes one request. Headers are names and values in turn.
+func send(t *testing.T, method, url, token, body string, headers ...string) *http.Response {
 	t.Helper()
 	req, err := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
 	if err != nil {
@@ -36,6 +36,12 @@ func exchange(t *testing.T, method, url, token, body string, headers ...string) 
 	if err != nil {
 		t.Fatal(err)
 	}
+	return response
+}
+
+func exchange(t *testing.T, method, url, token, body string, headers ...string) (status int, reply string) {
+	t.Helper()
+	response := send(t, method, url, token, body, headers...)
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
 	if err != nil {
