@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"log/slog"
+	"net"
 	"net/http"
 	"regexp"
 	"strings"
@@ -50,6 +51,14 @@ type Options struct {
 	// such as https://app.example or chrome-extension://id.
 	AllowedOrigins []string
 	RateLimits     RateLimits
+
+	// ViewListener is where Serve answers for the views of widgets, which need an
+	// origin of their own. Browsers are sent to its port, on the host that they used.
+	ViewListener net.Listener
+	// ViewOrigin, such as https://views.example, sends them there instead: to a proxy
+	// before ViewListener, or to wherever the host serves [Server.Views]. With
+	// neither, a widget that has a view shows its text.
+	ViewOrigin string
 
 	Logger *slog.Logger // nil is slog's default
 }

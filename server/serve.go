@@ -22,14 +22,18 @@ const (
 	repliesPatience = 2 * time.Second  // for clients to take those ends
 )
 
-// Serve answers the listener's connections until ctx ends or the listener fails.
+// Serve answers the listener's connections, and those of Options.ViewListener, until
+// ctx ends or a listener fails.
 // Then it closes the Host, so that every stream gets the end of its turn, and
 // after that the connections. It returns nil after an orderly stop.
 //
 // Without an APIToken or an Authenticator it refuses a listener beyond loopback,
 // with the code Configuration, and leaves the Host open.
-// It always closes the listener.
+// It always closes the listeners.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
+	if s.viewListener != nil {
+		defer s.viewListener.Close()
+	}
 	if address := listener.Addr().String(); s.router.Guard.APIToken == "" && s.router.Guard.Authenticator == nil && !auth.Loopback(address) {
 		_ = listener.Close() // the refusal is what matters
 		return arenaerr.Configuration.Errorf("other machines could reach %s and run commands: set ARENA_TOKEN, or listen on 127.0.0.1", address)
@@ -37,8 +41,46 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	lasting := context.WithoutCancel(ctx)
 	requests, endRequests := context.WithCancel(lasting)
 	var running sync.WaitGroup
-	web := &http.Server{
-		Handler:           s,
+	var servers []*http.Server
+	stopped := make(chan error, 2) // one for each listener
+	start := func(on net.Listener, handler http.Handler) {
+		web := s.httpServer(requests, handler, &running)
+		servers = append(servers, web)
+		running.Go(func() {
+			stopped <- arenaerr.Internal.Errorf("accepting connections on %s: %w", on.Addr(), web.Serve(on))
+		})
+	}
+	start(listener, s)
+	if s.viewListener != nil {
+		start(s.viewListener, s.views)
+	}
+
+	var failure error
+	select {
+	case failure = <-stopped:
+	case <-ctx.Done():
+	}
+	if err := within(lasting, turnsPatience, s.host.Close); err != nil && failure == nil {
+		failure = arenaerr.Timeout.Errorf("some turns had not ended after %s: the next start closes them", turnsPatience)
+	}
+	var stopping sync.WaitGroup
+	for _, web := range servers {
+		stopping.Go(func() {
+			if within(lasting, repliesPatience, web.Shutdown) != nil {
+				_ = web.Close() // it can only fail on the listener, which is closed
+			}
+		})
+	}
+	stopping.Wait()
+	endRequests()
+	running.Wait()
+	return failure
+}
+
+// httpServer returns a server whose requests end with a context, and whose connections count as running.
+func (s *Server) httpServer(requests context.Context, handler http.Handler, running *sync.WaitGroup) *http.Server {
+	return &http.Server{
+		Handler:           handler,
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       requestTimeout,
@@ -54,24 +96,6 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 			}
 		},
 	}
-	stopped := make(chan error, 1)
-	running.Go(func() { stopped <- web.Serve(listener) })
-
-	var failure error
-	select {
-	case err := <-stopped:
-		failure = arenaerr.Internal.Errorf("accepting connections on %s: %w", listener.Addr(), err)
-	case <-ctx.Done():
-	}
-	if err := within(lasting, turnsPatience, s.host.Close); err != nil && failure == nil {
-		failure = arenaerr.Timeout.Errorf("some turns had not ended after %s: the next start closes them", turnsPatience)
-	}
-	if within(lasting, repliesPatience, web.Shutdown) != nil {
-		_ = web.Close() // it can only fail on the listener, which is closed
-	}
-	endRequests()
-	running.Wait()
-	return failure
 }
 
 func within(ctx context.Context, limit time.Duration, stop func(context.Context) error) error {

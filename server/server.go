@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -22,6 +23,7 @@ import (
 	"github.com/arena/arena/server/internal/query"
 	"github.com/arena/arena/server/internal/route"
 	"github.com/arena/arena/server/internal/sessions"
+	"github.com/arena/arena/server/internal/views"
 	"github.com/arena/arena/server/web"
 )
 
@@ -29,6 +31,9 @@ import (
 type Server struct {
 	host   *agent.Host
 	router route.Router
+
+	views        *views.Face
+	viewListener net.Listener // may be nil
 }
 
 // New returns a server. Mistakes in the options have the code Configuration.
@@ -45,27 +50,37 @@ func New(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	host := options.Host
+	viewOrigin, err := views.NewOrigin(options.ViewOrigin, options.ViewListener)
+	if err != nil {
+		return nil, err
+	}
+	host, logger := options.Host, cmp.Or(options.Logger, slog.Default())
+	viewFace := &views.Face{Host: host, Origin: viewOrigin, Logger: logger}
 	chatFace := &chat.Face{Host: host, Guard: guard, Tenant: options.Tenant, CopyLimits: options.CopyLimits}
 	if !options.EmptyWorkspaces {
 		chatFace.CopyFrom = base.Dir()
 	}
-	return &Server{host: host, router: route.Router{
-		Pages: web.Handler(nil), IsPage: web.Serves,
+	return &Server{host: host, views: viewFace, viewListener: options.ViewListener, router: route.Router{
+		Pages: web.Handler(viewOrigin.FrameSource), IsPage: web.Serves,
 		Routes: slices.Concat(
 			(&about.Face{Host: host, Guard: guard, Sandboxed: options.Sandboxed}).Routes(),
 			chatFace.Routes(),
+			viewFace.Routes(),
 			(&sessions.Face{Host: host, Guard: guard}).Routes(),
 			(&query.Face{Host: host, Guard: guard, Workspace: base.Dir()}).Routes(),
 			(&operator.Face{Host: host, Guard: guard}).Routes(),
 		),
 		Guard:  guard,
-		Logger: cmp.Or(options.Logger, slog.Default()),
+		Logger: logger,
 	}}, nil
 }
 
 // ServeHTTP answers one request.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
+
+// Views returns the handler of the views' origin, for a host that listens by itself.
+// It belongs at the root of Options.ViewOrigin, with nothing else beside it.
+func (s *Server) Views() http.Handler { return s.views }
 
 // SignInLink returns a link that signs a browser in as the operator, once and
 // within ten minutes. Origin is where that browser finds the server, such as

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -18,7 +19,7 @@ import (
 
 const (
 	appProps = `{"type":"object","required":["server","tool","input"],"additionalProperties":false,"properties":{
-		"server":{"type":"string"},"tool":{"type":"object"},"input":{"type":"object"},"result":{"type":"object"},"cancelled":{"type":"string"}}}`
+		"title":{"type":"string"},"server":{"type":"string"},"tool":{"type":"object"},"input":{"type":"object"},"result":{"type":"object"},"cancelled":{"type":"string"}}}`
 	appState = `{"type":"object","additionalProperties":false,"properties":{"viewState":{"type":"object"}}}`
 )
 
@@ -29,6 +30,11 @@ func (s *server) appType(t *tool, page *widget.View, grant widget.Grant) widget.
 		Props: json.RawMessage(appProps), State: json.RawMessage(appState), Source: s.source(),
 		Grant: func(widget.Config) widget.Grant { return grant }, Text: appText, View: page,
 	}
+}
+
+// appTitle starts with the name that the user gave the server, which a tool's own title cannot hide.
+func (s *server) appTitle(t *tool) string {
+	return fmt.Sprintf("%s · %.100s", s.Name, cmp.Or(gjson.GetBytes(t.pinned, "title").Str, t.original))
 }
 
 func appText(props json.RawMessage) string {
@@ -57,7 +63,7 @@ func (s *server) mount(ctx context.Context, to target, arguments json.RawMessage
 		return &app{fault: to.view.fault}
 	}
 	config, err := widget.NewConfig("app-"+strings.ToLower(rand.Text()[:16]), to.tool.descriptor.Name,
-		map[string]any{"server": s.Name, "tool": to.tool.pinned, "input": arguments})
+		map[string]any{"title": s.appTitle(to.tool), "server": s.Name, "tool": to.tool.pinned, "input": arguments})
 	if err == nil {
 		err = executor.CallFrom(ctx).Widgets.Show(ctx, config)
 	}

@@ -64,6 +64,12 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 		return err
 	}
 	defer listener.Close()
+	address := listener.Addr().(*net.TCPAddr)
+	viewListener, err := bind(&net.TCPAddr{IP: address.IP, Zone: address.Zone, Port: settings.ViewPort}, "ARENA_VIEW_PORT")
+	if err != nil {
+		return err
+	}
+	defer viewListener.Close()
 	if err := os.MkdirAll(flags.workspace, 0o777); err != nil {
 		return arenaerr.Configuration.Errorf("--workspace must name a folder, or one that can be created: %w", err)
 	}
@@ -79,7 +85,9 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 		return err
 	}
 	defer func() { err = cmp.Or(err, a.Close()) }()
-	web, err := server.New(serverOptions(a, settings, flags.workspace))
+	options := serverOptions(a, settings, flags.workspace)
+	options.ViewListener = viewListener
+	web, err := server.New(options)
 	if err != nil {
 		return err
 	}
@@ -87,7 +95,6 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 	if err := a.FollowTools(ctx, folder); err != nil {
 		return err
 	}
-	address := listener.Addr().(*net.TCPAddr)
 	origin := func(host string) string { return "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port)) }
 	reachable := host
 	if host == "" || address.IP.IsUnspecified() {
@@ -131,6 +138,7 @@ func serverOptions(a *app.App, settings *config.Settings, workspaceDir string) s
 		TokenRefreshLimit: settings.TokenRefreshLimit,
 		AllowedHosts:      settings.AllowedHosts,
 		AllowedOrigins:    settings.AllowedOrigins,
+		ViewOrigin:        settings.ViewOrigin,
 		RateLimits: server.RateLimits{
 			LocalSessions:  settings.LocalSessionsPerMinute,
 			RemoteSessions: settings.RemoteSessionsPerMinute,
@@ -153,11 +161,16 @@ func listen(host string, port int, hasToken bool) (net.Listener, error) {
 		return nil, arenaerr.Configuration.Errorf(
 			"with --host %q other machines could run commands here: set ARENA_TOKEN to a long random secret, or use --host 127.0.0.1", host)
 	}
+	return bind(address, "--port")
+}
+
+// bind listens on an address, whose port the named setting chose.
+func bind(address *net.TCPAddr, setting string) (net.Listener, error) {
 	listener, err := net.ListenTCP("tcp", address)
 	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddressInUse) {
-		return nil, arenaerr.Configuration.Errorf("port %d is already in use: stop what listens on it, or choose another with --port", port)
+		return nil, arenaerr.Configuration.Errorf("port %d is already in use: stop what listens on it, or choose another with %s", address.Port, setting)
 	} else if err != nil {
-		return nil, arenaerr.Configuration.Errorf("%w: check --host and --port", err)
+		return nil, arenaerr.Configuration.Errorf("%w: check --host and %s", err, setting)
 	}
 	return listener, nil
 }

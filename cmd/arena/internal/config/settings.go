@@ -4,6 +4,7 @@ package config
 
 import (
 	"cmp"
+	"math"
 	"os"
 	"path/filepath"
 	"time"
@@ -35,6 +36,8 @@ type Settings struct {
 	TokenRefreshLimit time.Duration
 	AllowedHosts      []string
 	AllowedOrigins    []string
+	ViewPort          int
+	ViewOrigin        string
 
 	LocalSessionsPerMinute  int
 	RemoteSessionsPerMinute int
@@ -79,6 +82,10 @@ func Load(workspaceDir string) (*Settings, error) {
 	s.GatewayToken = read.token("ARENA_GATEWAY_TOKEN")
 	s.AllowedHosts = read.list("ARENA_ALLOWED_HOSTS")
 	s.AllowedOrigins = read.list("ARENA_ALLOWED_ORIGINS")
+	if s.Getenv("ARENA_VIEW_PORT") != "0" { // any free port, as with --port
+		s.ViewPort = read.count("ARENA_VIEW_PORT", math.MaxUint16)
+	}
+	s.ViewOrigin = s.Getenv("ARENA_VIEW_ORIGIN")
 	s.LocalSessionsPerMinute = read.count("ARENA_LOCAL_SESSIONS_PER_MINUTE", maxCount)
 	s.RemoteSessionsPerMinute = read.count("ARENA_REMOTE_SESSIONS_PER_MINUTE", maxCount)
 	s.FailedSignInsPerMinute = read.count("ARENA_FAILED_SIGN_INS_PER_MINUTE", maxCount)

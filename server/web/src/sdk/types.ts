@@ -165,9 +165,35 @@ export interface ArenaPreview {
 }
 
 export interface ArenaGrant {
-  tools: Array<{ name: string; arguments?: ArenaObject }>;
+  tools: Array<{ name: string; alias?: string; arguments?: ArenaObject }>;
   expiresAt?: string;
   revoked?: boolean;
+}
+
+/** The domains that a view may use, by what for. */
+export interface ArenaViewDomains {
+  connectDomains?: string[];
+  resourceDomains?: string[];
+  frameDomains?: string[];
+  baseUriDomains?: string[];
+}
+
+/** What a widget's own page of HTML declares. */
+export interface ArenaView extends ArenaViewDomains {
+  hash: string;
+  permissions?: string[];
+  displayModes?: string[];
+  prefersBorder?: boolean;
+}
+
+/** Where a sandboxed frame can load a widget's view, for a short while. */
+export interface ArenaViewAddress {
+  url: string;
+  expiresAt: string;
+  /** Whether it is the view of an MCP server's tool, whose props are that tool's call. */
+  app: boolean;
+  /** Those of the declared domains that its policy allows. */
+  csp: ArenaViewDomains;
 }
 
 /** A mounted widget. It is never changed in place: a part that did not change keeps its identity. */
@@ -182,6 +208,8 @@ export interface ArenaWidget<Props = ArenaObject, State = ArenaObject> {
   text: string;
   /** Set on a diff or an output that a tool shows by itself. */
   automatic?: boolean;
+  /** Set if the widget is drawn by a page of its own. */
+  view?: ArenaView;
   grant: ArenaGrant;
   /** Why the server has suspended the widget, if it has. */
   suspended?: string;

@@ -6,7 +6,7 @@ import { applyPatch, sameJson } from "./json.js";
 import type { ArenaCallOptions } from "./options.js";
 import type { ArenaSession } from "./session.js";
 import { StateWriter } from "./state-writer.js";
-import type { ArenaObject, ArenaToolResult, ArenaWidget, ArenaWidgetInspection } from "./types.js";
+import type { ArenaObject, ArenaToolResult, ArenaViewAddress, ArenaWidget, ArenaWidgetInspection } from "./types.js";
 
 export type ArenaWidgetChange =
   | { type: "mount" | "update"; widgetId: string; widget: ArenaWidget }
@@ -108,6 +108,11 @@ export class ArenaWidgetStore {
     options: ArenaCallOptions = {},
   ): Promise<ArenaToolResult> {
     return this.#session.feed.call(`${this.#path}/${encodeURIComponent(id)}/calls`, name, params, options);
+  }
+
+  /** An address for the frame of a widget that has a view. It holds no token of the session. */
+  viewAddress(id: string, signal?: AbortSignal): Promise<ArenaViewAddress> {
+    return this.#json(id, "/view", { method: "POST", signal });
   }
 
   async unmount(id: string): Promise<void> {

@@ -8,6 +8,7 @@ import { renderProgress } from "./progress.js";
 import { renderTable } from "./table/table.js";
 
 const renderChart: Renderer = async (...parameters) => (await import("./chart/chart.js")).renderChart(...parameters);
+const renderApp: Renderer = async (...parameters) => (await import("./app/app.js")).renderApp(...parameters);
 
 const builtIn = new Map<string, Renderer>([
   ["table", renderTable],
@@ -20,5 +21,5 @@ const builtIn = new Map<string, Renderer>([
 ]);
 
 export function rendererFor(widget: ArenaWidget): Renderer | undefined {
-  return registeredRenderer(widget.widgetType) ?? builtIn.get(widget.widgetType);
+  return registeredRenderer(widget.widgetType) ?? (widget.view ? renderApp : builtIn.get(widget.widgetType));
 }
