@@ -6,6 +6,8 @@ require (
 	github.com/asaskevich/EventBus v0.0.0-20200907212545-49d423059eef
 	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7
+	github.com/charmbracelet/x/conpty v0.2.0
+	github.com/creack/pty v1.1.24
 	github.com/dlclark/regexp2/v2 v2.13.3
 	github.com/dop251/goja v0.0.0-20261118204651-8dfece3d1e1d
 	github.com/elastic/go-seccomp-bpf v1.6.0

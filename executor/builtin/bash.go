@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
-	"github.com/arena/arena/executor/builtin/internal/shell"
-	"github.com/arena/arena/executor/sandbox"
+	"github.com/arena/arena/executor/command"
+	"github.com/arena/arena/executor/internal/shell"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"
@@ -27,40 +25,57 @@ const (
 
 // Bash returns the bash tool, which runs a command that starts in the workspace.
 // Unless [Options.Sandbox] confines it, a command can reach whatever this process can.
-func Bash(options Options) *executor.Tool {
+func Bash(options Options) *executor.Tool { return BashWithTasks(options, nil) }
+
+// BashWithTasks is [Bash] with the argument run_in_background, unless tasks is nil.
+// Offer [command.Manager.TaskTools] with it.
+// Every command runs in the manager's shell, and what one leaves running ends when
+// its owner is released.
+func BashWithTasks(options Options, tasks *command.Manager) *executor.Tool {
+	b := bash{Options: options, tasks: tasks}
+	serving, background := "redirect its output to a file and end the command with &", ""
+	if tasks != nil {
+		program, _ := tasks.Shell()
+		b.shell, serving = shell.Shell(program), "set run_in_background"
+		background = `"run_in_background": {"type": "boolean", "description": "Return a task_id at once, for task_output and task_stop. The task runs until it ends, unless you give a timeout."},`
+	}
 	var confined string
 	if options.Sandbox != nil {
 		confined = " Commands run in a sandbox: write only in the workspace and in $TMPDIR, which is emptied after each call."
+	}
+	if b.shell.Name() != "bash" {
+		confined += " " + b.shell.Notes()
 	}
 	return newWorkspaceTool(options, registry.Descriptor{
 		Name: "bash",
 		Description: fmt.Sprintf("Run a bash command and get its output and exit code. Each call is a new shell that starts in the workspace, "+
 			"so cd and variables do not carry over. Nothing can be typed in: pass the flags that avoid prompts, editors and pagers. "+
 			"Of stdout and of stderr you get %d characters at most, with the middle cut out; send longer output to a file and search that. "+
-			"To leave a server running, redirect its output to a file and end the command with &. "+
-			"Inside scripts, refer to workspace files by relative paths.%s", shell.MaxOutputRunes, confined),
+			"To leave a server running, %s. "+
+			"Inside scripts, refer to workspace files by relative paths.%s", shell.MaxOutputRunes, serving, confined),
 		Parameters: fmt.Appendf(nil, `{
 			"type": "object",
 			"properties": {
 				"command": {"type": "string", "maxLength": 64000, "description": "The command, which may have several lines."},
 				"cwd": {"type": "string", "minLength": 1, "description": "A folder in the workspace to start in. The default is the workspace itself."},
 				"network": {"type": "boolean", "default": false, "description": "Ask for network access, which a sandboxed command needs to download, or to serve or connect on localhost. The user may have to approve."},
-				"timeout": {"type": "integer", "minimum": 1, "maximum": %d, "default": %d, "description": "Seconds until the command is stopped. Raise it for installs, builds and tests."}
+				%s"timeout": {"type": "integer", "minimum": 1, "maximum": %d, "default": %d, "description": "Seconds until the command is stopped. Raise it for installs, builds and tests."}
 			},
 			"required": ["command"],
 			"additionalProperties": false
-		}`, maxCommandSeconds, defaultCommandSeconds),
+		}`, background, maxCommandSeconds, defaultCommandSeconds),
 		Hints: registry.Hints{
 			Destructive: true,
 			Timeout:     maxCommandSeconds*time.Second + commandStopGrace, // the command's own comes first
 			StopGrace:   commandStopGrace,
 		},
-	}, func(ctx context.Context, w *workspace.Workspace, args bashArgs) (executor.ToolResult, error) {
-		if options.Sandbox.Check(w) != nil {
-			return options.runBash(ctx, w, nil, args)
-		}
-		return options.runBash(ctx, w, options.Sandbox, args)
-	})
+	}, b.run)
+}
+
+type bash struct {
+	Options
+	shell shell.Shell
+	tasks *command.Manager // may be nil
 }
 
 type bashArgs struct {
@@ -68,6 +83,8 @@ type bashArgs struct {
 	Cwd     string  `json:"cwd"`
 	Network bool    `json:"network"`
 	Timeout float64 `json:"timeout"` // to JSON Schema, 30.0 is an integer too
+
+	Background bool `json:"run_in_background"`
 }
 
 type bashData struct {
@@ -81,19 +98,35 @@ type bashData struct {
 	Hint            string `json:"hint,omitempty"`
 }
 
-func (o Options) runBash(ctx context.Context, w *workspace.Workspace, box *sandbox.Sandbox, args bashArgs) (executor.ToolResult, error) {
-	dir, err := workingFolder(w, cmp.Or(args.Cwd, "."))
-	if err != nil {
-		return executor.ToolResult{}, err
-	}
-	seconds := cmp.Or(int(args.Timeout), defaultCommandSeconds)
-	before := scanFiles(w.Dir())
-	outcome, err := o.runShown(ctx, shell.Command{
-		Script: args.Command, Workspace: w, Dir: dir, Timeout: time.Duration(seconds) * time.Second,
-		Sandbox: box, Network: args.Network,
+func (b bash) startTask(ctx context.Context, w *workspace.Workspace, args bashArgs) (executor.ToolResult, error) {
+	info, err := b.tasks.Start(workspace.NewContext(ctx, w), command.Spec{
+		Kind: command.Task, Command: args.Command, Cwd: args.Cwd, Network: args.Network, Timeout: time.Duration(args.Timeout) * time.Second,
+		Sandbox: b.Sandbox,
 	})
 	if err != nil {
 		return executor.ToolResult{}, err
+	}
+	return reply(executor.ToolResult{}, map[string]any{"status": command.Running, "task_id": info.ID},
+		widget.Text{Text: "Started background task " + info.ID + "."})
+}
+
+func (b bash) run(ctx context.Context, w *workspace.Workspace, args bashArgs) (executor.ToolResult, error) {
+	if args.Background && b.tasks != nil {
+		return b.startTask(ctx, w, args)
+	}
+	place, err := shell.PlaceIn(w, args.Cwd, b.Sandbox)
+	if err != nil {
+		return executor.ToolResult{}, err
+	}
+	place.Network = args.Network
+	seconds := cmp.Or(int(args.Timeout), defaultCommandSeconds)
+	before := scanFiles(w.Dir())
+	outcome, err := b.runShown(ctx, shell.Command{Place: place, Shell: b.shell, Script: args.Command, Timeout: time.Duration(seconds) * time.Second})
+	if err != nil {
+		return executor.ToolResult{}, err
+	}
+	if b.tasks != nil {
+		b.tasks.Attend(workspace.NewContext(ctx, w), outcome.Linger)
 	}
 
 	data := bashData{
@@ -115,8 +148,8 @@ func (o Options) runBash(ctx context.Context, w *workspace.Workspace, box *sandb
 		data.Status, data.Stderr = "cancelled", joinLines(data.Stderr, stopped.Message)
 	}
 
-	if box != nil {
-		data.Hint = sandboxHint(data, args.Network)
+	if place.Sandbox != nil {
+		data.Hint = shell.SandboxHint("bash", data.failure(), args.Network)
 	}
 
 	result, err := reply(announcing(scanFiles(w.Dir()).changedSince(before)...), data, widget.Text{Text: data.summary()})
@@ -139,16 +172,13 @@ func (o Options) runShown(ctx context.Context, command shell.Command) (shell.Out
 	return outcome, err
 }
 
-func workingFolder(w *workspace.Workspace, given string) (string, error) {
-	rel, err := w.Resolve(given)
-	if err != nil {
-		return "", err
+// failure returns the output in which to look for a cause. After a success only
+// stderr counts, where a pipeline hides an exit code.
+func (d bashData) failure() string {
+	if d.ExitCode != nil && *d.ExitCode == 0 {
+		return d.Stderr
 	}
-	dir := filepath.Join(w.Dir(), rel)
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return "", arenaerr.NotFound.Errorf("cwd is not an existing folder: %s", given)
-	}
-	return dir, nil
+	return d.Stdout + "\n" + d.Stderr
 }
 
 // summary is how the command went, for people: the end of its output, and an exit

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/arena/arena/executor"
-	"github.com/arena/arena/executor/builtin/internal/shell"
 	"github.com/arena/arena/executor/builtin/internal/widgets"
+	"github.com/arena/arena/executor/internal/shell"
 	"github.com/arena/arena/widget"
 )
 

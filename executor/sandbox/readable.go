@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	systemPaths = `/usr /bin /sbin /lib /lib32 /lib64 /nix/store /gnu/store /proc
+	systemPaths = `/usr /bin /sbin /lib /lib32 /lib64 /nix/store /gnu/store /opt/microsoft/powershell /proc
 		/sys/devices/system/cpu /sys/devices/system/node /sys/fs/cgroup /sys/kernel/mm`
 	// /etc is opened by name, since any service may keep a password there.
 	etcPatterns = `alternatives ld.so.* ld-musl-* passwd group nsswitch.conf hosts host.conf hostname resolv.conf gai.conf
@@ -25,7 +25,7 @@ const (
 		.config/gh .config/gcloud .local/share/keyrings .cargo/credentials .cargo/credentials.toml .cargo/config .cargo/config.toml`
 
 	// prefixParts are what programs in a bin folder need from beside it.
-	prefixParts = `lib lib64 libexec include share conf ssl pyvenv.cfg Cellar opt`
+	prefixParts = `lib lib64 libexec include share conf ssl pyvenv.cfg Cellar opt powershell`
 )
 
 // manager is a version manager's folder, and the variable that names it, if any.

@@ -63,3 +63,6 @@ func exitCode(state *os.ProcessState) int {
 	}
 	return state.ExitCode()
 }
+
+// hasFollowers reports whether the session of a shell that has gone still has a process.
+func hasFollowers(shell *os.Process) bool { return signal(groupsIn(shell.Pid), 0) }

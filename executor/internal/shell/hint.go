@@ -1,8 +1,7 @@
-package builtin
+package shell
 
 import (
 	"regexp"
-	"strings"
 	"sync"
 )
 
@@ -17,16 +16,12 @@ var (
 	})
 )
 
-// sandboxHint says how the sandbox may have caused a failure, if it looks like
-// that. After a success only stderr counts, where a pipeline hides an exit code.
-func sandboxHint(data bashData, network bool) string {
-	output := data.Stderr
-	if data.ExitCode == nil || *data.ExitCode != 0 {
-		output = strings.Join([]string{data.Stdout, data.Stderr}, "\n")
-	}
+// SandboxHint says how the sandbox may have caused the failure that a call of
+// tool printed, if it looks like that.
+func SandboxHint(tool, output string, network bool) string {
 	switch {
 	case !network && networkFailure().MatchString(output):
-		return "The sandbox gave this command no network, not even localhost. If it needs one, call bash again with network: true."
+		return "The sandbox gave this command no network, not even localhost. If it needs one, call " + tool + " again with network: true."
 	case accessFailure().MatchString(output):
 		return "This may be the sandbox's doing. A command writes only in the workspace and $TMPDIR, and besides those reads only system folders and toolchains. " +
 			"It cannot use sudo or unix sockets, or signal the processes of another call."

@@ -27,3 +27,6 @@ func stopAll(shell *os.Process) {
 }
 
 func exitCode(state *os.ProcessState) int { return state.ExitCode() }
+
+// hasFollowers is false, since a process that has gone leaves no way to its children.
+func hasFollowers(*os.Process) bool { return false }
