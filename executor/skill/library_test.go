@@ -10,6 +10,7 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/skill"
 	"github.com/arena/arena/runtime/store"
+	"github.com/arena/arena/testing/arenabin"
 )
 
 func inUse(t *testing.T, library *skill.Library, want int) *skill.Set {
@@ -68,8 +69,9 @@ func TestAnImportIsUsedOnlyAsApproved(t *testing.T) {
 }
 
 func TestImportFromGit(t *testing.T) {
+	arenabin.Require(t, "git")
 	ctx := t.Context()
-	repository := write(t, t.TempDir(), "skills/a/SKILL.md", text("a"), "skills/a/说明 1.md", "你好", "skills/bad/SKILL.md", "?", "b/SKILL.md", text("b"))
+	repository := write(t, t.TempDir(), "skills/a/SKILL.md", text("a"), "skills/a/说明 1.md", "\xff\xfe\x60\x4f!\x00", "skills/bad/SKILL.md", "?", "b/SKILL.md", text("b"))
 	check(t, os.Symlink("../../b/SKILL.md", filepath.Join(repository, "skills", "a", "link")))
 	for _, command := range []string{
 		"init -q", "add .", "update-index --add --cacheinfo 160000," + strings.Repeat("1", 40) + ",skills/a/module",
@@ -84,7 +86,7 @@ func TestImportFromGit(t *testing.T) {
 	if err != nil || len(entries) != 1 || len(diagnostics) != 1 || diagnostics[0].Source != repository+"/skills/bad/SKILL.md" {
 		t.Fatalf("got %v, %v, %v", entries, diagnostics, err)
 	}
-	if review, _ := library.Review(ctx, "a"); len(review.Files) != 2 || review.Files[1].Text != "你好" {
+	if review, _ := library.Review(ctx, "a"); len(review.Files) != 2 || review.Files[1].Text != "你!" {
 		t.Errorf("files: %+v", review.Files)
 	}
 	if entries, _, err = library.Import(ctx, skill.Origin{Method: skill.Git, Location: repository}); len(entries) != 1 || entries[0].Name != "b" {

@@ -1,7 +1,6 @@
 package skill
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -10,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
 )
 
 const maxSkillBytes = 16 << 20
@@ -74,13 +72,13 @@ func takeSnapshot(dir folder) (snapshot, error) {
 	return s, err
 }
 
-// shown returns the files with their text. A stray byte does not hide a text from its reviewer.
+// shown returns the files decoded as for the model, which thus reads no text that was not shown.
 func (s snapshot) shown() []File {
 	files := make([]File, len(s.files))
 	for i, file := range s.files {
-		data := s.content[file.Path]
-		if file.Binary = bytes.IndexByte(data, 0) >= 0; !file.Binary {
-			file.Text = strings.ToValidUTF8(string(data), string(utf8.RuneError))
+		text := decodeText(s.content[file.Path])
+		if file.Binary = strings.ContainsRune(text, 0); !file.Binary {
+			file.Text = text
 		}
 		files[i] = file
 	}

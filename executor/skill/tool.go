@@ -1,7 +1,6 @@
 package skill
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io/fs"
@@ -58,10 +57,11 @@ func (s *Set) read(args readArgs) (page, error) {
 		if err != nil {
 			return page{}, err
 		}
-		if bytes.IndexByte(data, 0) >= 0 {
+		text := decodeText(data)
+		if strings.ContainsRune(text, 0) {
 			return page{}, arenaerr.Validation.Errorf("%s is not UTF-8 text, so it cannot be read here", file)
 		}
-		return pageOf(decodeText(data), args.Offset)
+		return pageOf(text, args.Offset)
 	}
 	if skill.UserOnly {
 		return page{}, arenaerr.Denied.Errorf("only the user can start this skill, by typing %s%s", commandPrefix, skill.Name)
