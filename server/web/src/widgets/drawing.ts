@@ -4,6 +4,7 @@ import type { Renderer, WidgetApi, WidgetView } from "./renderer.js";
 import { wordsFor } from "./words.js";
 
 const closingPatienceMs = 1000;
+const maxPropsText = 8000;
 
 /** What a drawing needs of its element. */
 export interface Stage {
@@ -85,8 +86,12 @@ export class Drawing {
   #showText(why: string): void {
     this.#life.abort();
     [this.#view, this.#state] = [undefined, "text"];
-    const text = this.#widget.text || JSON.stringify(this.#widget.props, null, 2).slice(0, 8000);
-    fill(this.#stage.body, el("p", "note", why), el("pre", { className: "text", tabIndex: 0 }, text));
+    const block = (text: string) => el("pre", { className: "text", tabIndex: 0 }, text);
+    const { text, props } = this.#widget;
+    // A type without a text form reads only as its name, so the props are there too.
+    const summary = el("summary", "muted", wordsFor(this.#stage.element).showData);
+    const data = el("details", { open: !text }, summary, block(JSON.stringify(props, null, 2).slice(0, maxPropsText)));
+    fill(this.#stage.body, el("p", "note", why), text ? block(text) : undefined, data);
   }
 
   #api(signal: AbortSignal): WidgetApi {

@@ -46,7 +46,10 @@ export class Frame {
     const { title } = widget.props;
     const types = new Map(Object.entries(this.words.types));
     this.#title.textContent = (typeof title === "string" && title) || types.get(widget.widgetType) || widget.widgetType;
+    const wasSuspended = !this.#suspension.hidden;
     this.#suspension.hidden = !widget.suspended;
+    // What was refused before a suspension began or ended is no longer the news.
+    if (wasSuspended !== Boolean(widget.suspended)) this.showError("");
     this.#reason.textContent = widget.suspended ? `${this.words.suspended} ${widget.suspended}` : "";
     this.drawing.update(widget);
   }

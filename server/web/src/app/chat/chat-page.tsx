@@ -65,8 +65,6 @@ interface MessagesProps {
 function Messages({ conversation, draft, onPick }: MessagesProps) {
   const say = useCallback(
     (input: string) => {
-      // A running turn takes a form's values with its next step.
-      if (conversation?.running.peek()) return;
       draft.error.value = undefined;
       conversation?.live.session.send({ input }).catch((error) => {
         if (!hasStatus(error, 409)) draft.error.value = error;
@@ -90,7 +88,7 @@ function Messages({ conversation, draft, onPick }: MessagesProps) {
       session={conversation.live.session}
       onContinue={onContinue}
       // The form's title is left out: it is the model's text, and must not come back as the user's words.
-      onSubmit={() => say(t().formSubmitted)}
+      onSubmit={({ detail }) => conversation.unlessRead(detail.widgetId, () => say(t().formSubmitted))}
     />
   );
 }

@@ -27,6 +27,8 @@ export class Conversation {
   readonly #replayEnd: number;
   #state: Transcript;
   #frame = 0;
+  /** What to do for each widget whose context the running turn has not read, should it end that way. */
+  readonly #unread = new Map<string, () => void>();
 
   static async open(id: string): Promise<Conversation> {
     const session = await joinSession(id);
@@ -45,8 +47,20 @@ export class Conversation {
     this.live.close();
   }
 
+  /** Calls `prompt` unless a running turn goes on to read the widget's context, or fails. */
+  unlessRead(widgetId: string, prompt: () => void): void {
+    if (this.#state.latest?.running) this.#unread.set(widgetId, prompt);
+    else prompt();
+  }
+
   #receive(event: ArenaServerEvent): void {
     this.#state = reduce(this.#state, event);
+    if (event.type === "data-widget-context") this.#unread.delete(event.data.widgetId);
+    if (event.type === "trigger:turn-complete") {
+      const [prompt] = this.#unread.values(); // one turn reads them all
+      this.#unread.clear();
+      if (event.status === "success") prompt?.();
+    }
     const id = Number(event.eventId);
     if (id < this.#replayEnd) return;
     this.#frame ||= requestAnimationFrame(() => {

@@ -13,7 +13,7 @@ interface Props {
   transcript: Transcript;
   session: ArenaSession;
   onContinue: () => void;
-  onSubmit: () => void;
+  onSubmit: (event: CustomEvent<{ widgetId: string }>) => void;
 }
 
 export function TranscriptView({ transcript: { earlier, latest }, session, onContinue, onSubmit }: Props) {

@@ -55,7 +55,8 @@ export const en = {
   ],
   playDemo: "Play the demo",
   setupTitle: "Connect a model",
-  setupIntro: "Arena works with any OpenAI-compatible endpoint. Restart the server in one of these ways.",
+  setupIntro:
+    "Arena works with OpenAI, Anthropic, Gemini and any OpenAI-compatible endpoint. Restart the server in one of these ways.",
   setupHosted: "A hosted model",
   setupLocal: "A local server (Ollama, llama.cpp, vLLM), with no key",
   setupScripted: "A scripted demo",

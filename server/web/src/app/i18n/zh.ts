@@ -53,7 +53,7 @@ export const zh: Words = {
   suggestions: ["介绍一下这个工作区里有什么", "用图表展示最大的几个文件", "做一个简单的网页并展示出来"],
   playDemo: "播放演示",
   setupTitle: "连接模型",
-  setupIntro: "Arena 支持任何兼容 OpenAI 的接口。请用以下任一方式重新启动服务器。",
+  setupIntro: "Arena 支持 OpenAI、Anthropic、Gemini 以及任何兼容 OpenAI 的接口。请用以下任一方式重新启动服务器。",
   setupHosted: "云端模型",
   setupLocal: "本地服务（Ollama、llama.cpp、vLLM），无需密钥",
   setupScripted: "脚本演示",

@@ -11,6 +11,10 @@ import { ErrorNote } from "../ui/notes.js";
 
 export function Result({ name, result }: { name: string; result: ArenaToolResult }) {
   const { success, error, data, structuredContent, files = [] } = result;
+  // Often the content is only a caption, and the data is what the tool was run for.
+  const showsData = structuredContent.content?.some(
+    (item) => item.type === "widget" || item.data.text === data || item.data.text === JSON.stringify(data),
+  );
   const element = useRef<HTMLElement>(null);
   useLayoutEffect(() => void element.current?.scrollIntoView({ block: "nearest" }), []);
   return (
@@ -36,7 +40,7 @@ export function Result({ name, result }: { name: string; result: ArenaToolResult
         </div>
       )}
       {data !== undefined && (
-        <details class="record">
+        <details class="record" open={success && !showsData}>
           <summary class="row">
             <span class="ellipsis">{t().resultData}</span>
             <Icon name="chevron" />

@@ -99,9 +99,13 @@ function outcome(output: unknown): ToolPart["status"] {
 }
 
 function mount(turn: Turn, { widgetId, widgetType, props, automatic, toolCallId }: ArenaWidget): Turn {
-  const tool = automatic && findTool(turn, toolCallId);
-  if (tool) return replace(turn, { ...tool, widgetIds: [...tool.widgetIds, widgetId] });
-  return add(turn, { kind: "widget", key: turn.nextKey, widgetId, title: textField(props, "title") || widgetType });
+  const tool = findTool(turn, toolCallId);
+  if (tool && automatic) return replace(turn, { ...tool, widgetIds: [...tool.widgetIds, widgetId] });
+  const part: Part = { kind: "widget", key: turn.nextKey, widgetId, title: textField(props, "title") || widgetType };
+  // A step's cards all exist before its first call runs, so a widget goes ahead of those that follow its own.
+  const nextCard = tool ? turn.parts.findIndex(({ kind, key }) => kind === "tool" && key > tool.key) : -1;
+  const added = add(turn, part);
+  return nextCard < 0 ? added : { ...added, parts: turn.parts.toSpliced(nextCard, 0, part) };
 }
 
 function end(turn: Turn, { status, error, code }: ArenaServerEvent<"trigger:turn-complete">): Turn {

@@ -27,6 +27,10 @@ export const colourOf = (index: number): string => palette[index % palette.lengt
 
 const manyPoints = 60;
 
+// A bar means nothing without its name, so those tilt before any is left out.
+const everyLabel = { maxRotation: 60 };
+const fewLabels = (maxTicksLimit: number) => ({ maxRotation: 0, autoSkipPadding: 8, maxTicksLimit });
+
 function numberOf(value: unknown): number {
   return cellText(value).trim() === "" ? Number.NaN : Number(value);
 }
@@ -67,7 +71,7 @@ export function configOf(props: ChartProps, hidden: string[], theme: Theme): Cha
   const axis = (text: string | undefined, lines: boolean) => ({
     stacked,
     title: { display: Boolean(text), text, color: theme.text, font },
-    ticks: { color: theme.text, font, maxRotation: 0, autoSkipPadding: 16, maxTicksLimit: lines ? 7 : 14 },
+    ticks: { color: theme.text, font, ...(kind === "bar" && !lines ? everyLabel : fewLabels(lines ? 7 : 14)) },
     grid: { display: lines, color: theme.grid },
     border: { display: !lines, color: theme.grid },
   });
