@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,11 +34,12 @@ func TestBrowser(t *testing.T) {
 	for _, file := range files {
 		t.Run(strings.TrimSuffix(filepath.Base(file), ".test.js"), func(t *testing.T) {
 			t.Parallel()
-			node := exec.CommandContext(t.Context(), "node", append(args[:len(args):len(args)], file)...)
+			node := exec.CommandContext(t.Context(), "node", slices.Concat(args, []string{file})...)
 			node.Env = append(arenabin.SystemEnv(),
 				"HOME="+t.TempDir(),
 				"ARENA_TEST_BINARY="+arenabin.Path(t),
 				"ARENA_TEST_CHROMIUM="+chromium,
+				"ARENA_TEST_SCREENSHOTS="+os.Getenv("ARENA_TEST_SCREENSHOTS"),
 				"ARENA_TEST_SDK=../../server/web/dist/sdk.js",
 			)
 			node.Stdout, node.Stderr = t.Output(), t.Output()

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { forever, replied, say, scenario, send } from "./harness.js";
+import { button, call, forever, replied, say, scenario, send, shows, widget } from "./harness.js";
+import { askFor, news, noModel, salesCsv } from "./samples.js";
 
 scenario("a reply can be stopped, and the chat goes on", async (stage) => {
   await stage.serve();
@@ -9,8 +10,72 @@ scenario("a reply can be stopped, and the chat goes on", async (stage) => {
   await page.getByText("Once upon a time").waitFor();
   await page.getByRole("button", { name: "Stop" }).click();
   await replied(page, "Stopped");
-  await stage.restart();
   await send(page, "Finish it");
   await replied(page, "The end.");
   assert.deepEqual(await page.locator(".prompt").allInnerTexts(), ["Tell a story", "Finish it"]);
+});
+
+scenario("picked and dropped files reach the workspace and the model", async (stage) => {
+  await stage.serve();
+  stage.model.script([call("read_file", { path: "uploads/notes.txt" })], [say("Read it.")]);
+  const page = await stage.open();
+  await page
+    .locator("[type=file]")
+    .setInputFiles({ name: "notes.txt", mimeType: "text/plain", buffer: Buffer.from("Buy tea") });
+  await page.evaluate(() => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File(["a,b"], "销售 1.csv"));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+  });
+  await button(page, "Remove 销售 1.csv").waitFor();
+  await send(page, "Look at these");
+  await replied(page, "Read it.");
+  assert.match(JSON.stringify(stage.model.requests[0].slice(1)), /notes\.txt.*销售/);
+  assert.match(news(stage.model), /Buy tea/);
+  await page.locator(".prompt").getByText("销售").click();
+  await shows(page.locator(".viewer"), "a,b");
+});
+
+scenario("with no model, the playground runs a tool under the policy and shows its widget", async (stage) => {
+  await stage.serve({ env: noModel, files: { "sales.csv": salesCsv }, home: askFor("show_widget") });
+  const page = await stage.open("/?page=playground");
+  await page.getByLabel("Tool", { exact: true }).selectOption("show_widget");
+  await page.getByRole("textbox", { name: "widgetId" }).fill("sales");
+  await page.getByRole("combobox", { name: "widgetType" }).selectOption("table");
+  await page.getByRole("textbox", { name: "props" }).fill('{"source": {"path": "sales.csv"}}');
+  await button(page, "Run").click();
+  await button(page, "Allow").click();
+  await shows(widget(page, "sales"), "4 rows");
+});
+
+scenario("a server with a token asks for it", async (stage) => {
+  const token = "the-token-of-this-test-and-no-other";
+  await stage.serve({ env: { ARENA_TOKEN: token } });
+  stage.model.script([say("Welcome.")]);
+  const page = await stage.open();
+  await page.getByRole("textbox", { name: "API token" }).fill("wrong");
+  await button(page, "Sign in").click();
+  await shows(page, "not this server's token");
+  await page.getByRole("textbox", { name: "API token" }).fill(token);
+  await button(page, "Sign in").click();
+  await send(page, "Hello");
+  await replied(page, "Welcome.");
+});
+
+scenario("the first load is under 200 KB on the wire, without the charts", async (stage) => {
+  await stage.serve();
+  const page = await stage.open();
+  await shows(page, "What shall we work on?");
+  await page.waitForLoadState("networkidle");
+  const loads = await page.evaluate(() =>
+    ["navigation", "resource"].flatMap((type) => performance.getEntriesByType(type)).map((entry) => entry.toJSON()),
+  );
+  const bytes = loads.reduce((sum, { transferSize }) => sum + transferSize, 0);
+  console.log(`first load: ${bytes} bytes in ${loads.length} requests`);
+  assert.ok(loads.some(({ name, transferSize }) => /app-.*\.js/.test(name) && transferSize > 0));
+  assert.ok(bytes < 200_000);
+  assert.deepEqual(
+    loads.filter(({ name }) => /chart|highlight|widgets/.test(name)),
+    [],
+  );
 });

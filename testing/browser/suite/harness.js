@@ -8,7 +8,7 @@ import { arena, scenario as inWorld } from "../../interop/suite/world.js";
 
 export { call, forever, gate, say, think } from "../../interop/suite/model.js";
 
-const patience = 30_000;
+const patience = 20_000;
 let browser;
 
 before(async () => {
@@ -24,6 +24,14 @@ before(async () => {
   });
 });
 after(() => browser?.close());
+
+async function writeFiles(folder, files) {
+  for (const [name, content] of Object.entries(files)) {
+    const path = join(folder, name);
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, content);
+  }
+}
 
 class Stage {
   /** Uncaught errors and requests to other hosts. Any that are left at the end fail the scenario. */
@@ -45,13 +53,10 @@ class Stage {
     return this.#world.url;
   }
 
-  /** Starts the server with these variables, and these files in its base workspace. Sets `client`, an SDK client. */
-  async serve({ env = {}, files = {} } = {}) {
-    for (const [name, content] of Object.entries(files)) {
-      const path = join(this.workspace, name);
-      await mkdir(dirname(path), { recursive: true });
-      await writeFile(path, content);
-    }
+  /** Starts the server with these variables, `files` in its workspace and `home` in ARENA_HOME. Sets `client`. */
+  async serve({ env = {}, files = {}, home = {} } = {}) {
+    await writeFiles(this.workspace, files);
+    await writeFiles(join(this.workspace, "..", "home"), home);
     this.#command = ["env", ...Object.entries(env).map((pair) => pair.join("=")), ...arena];
     this.client = await this.#world.serve(this.#command, { apiToken: env.ARENA_TOKEN });
   }
@@ -80,6 +85,16 @@ class Stage {
     const page = await context.newPage();
     await page.goto(new URL(address, this.url).href);
     return page;
+  }
+
+  /** The SDK's handle on the chat that a page shows. */
+  sessionOf(page) {
+    return this.client.sessions.open(new URL(page.url()).pathname.split("/").at(-1));
+  }
+
+  /** The folder of a chat's own copy of the workspace. */
+  workspaceOf(session) {
+    return join(this.#world.sessionDir(session), "workspace");
   }
 
   async close() {
@@ -113,3 +128,13 @@ export function replied(page, text) {
 
 /** The element of one widget. Locators see through its shadow root. */
 export const widget = (page, id) => page.locator(`arena-widget[data-widget-id="${id}"]`);
+
+/** Waits for the server to accept the write to a widget's "state" or "context" that an action causes. */
+export async function saved(page, lane, action) {
+  await Promise.all([page.waitForResponse((reply) => reply.url().endsWith(`/${lane}`) && reply.ok()), action()]);
+}
+
+export const button = (within, name) => within.getByRole("button", { name, exact: true });
+
+/** Waits for text that a person can see. */
+export const shows = (within, text) => within.getByText(text).filter({ visible: true }).first().waitFor();
