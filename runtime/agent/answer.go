@@ -23,7 +23,8 @@ var (
 	errNotPending     = arenaerr.Conflict.Errorf("input request is no longer pending")
 )
 
-// Request is a question or an approval that waits for a person.
+// Request is a question or an approval that waits for a person, or a call that
+// waits for the client to execute it.
 type Request struct {
 	Session string    `json:"sessionId"`
 	Time    time.Time `json:"requestedAt"`
@@ -163,6 +164,9 @@ func (s *state) checkAnswer(requestID string, given []executor.Answer) (*openCal
 		return nil, nil, errNothingPending
 	} else if c == nil {
 		return nil, nil, errNotPending
+	}
+	if c.request.ClientParams != nil {
+		return nil, nil, arenaerr.Validation.Errorf("%s waits for its result from the client, and not for an answer", c.Name)
 	}
 	questions := c.request.Questions
 	answers := make([]executor.Answer, len(questions))

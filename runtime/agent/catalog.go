@@ -39,6 +39,9 @@ type Setup struct {
 	// at once, and questions are skipped.
 	Unattended   bool     `json:"unattended,omitempty"`
 	WithoutTools []string `json:"withoutTools,omitempty"`
+	// Agent and Parent are stored for Options.Equip to read.
+	Agent  string `json:"agent,omitempty"`  // the id of the agent that the session runs
+	Parent string `json:"parent,omitempty"` // the id of the session that started it
 }
 
 // Locale is the user's day and place, for the system message.
@@ -159,11 +162,32 @@ func (h *Host) Open(ctx context.Context, id string) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
-	session := &Session{host: h, info: info}
-	if err := json.Unmarshal(info.Attributes[settingsKey], &session.settings); err != nil {
-		return nil, arenaerr.Corrupt.Errorf("the settings of session %s are damaged: %w", id, err)
+	stored, err := settingsOf(info)
+	if err != nil {
+		return nil, err
 	}
-	return session, nil
+	return &Session{host: h, info: info, settings: stored}, nil
+}
+
+// SetupOf returns the stored setup of a session in the catalog, or Corrupt.
+func SetupOf(info store.Session) (Setup, error) {
+	stored, err := settingsOf(info)
+	return stored.Setup, err
+}
+
+func settingsOf(info store.Session) (settings, error) {
+	var stored struct {
+		Setup  *Setup
+		Locale Locale
+	}
+	err := json.Unmarshal(info.Attributes[settingsKey], &stored)
+	if err == nil && stored.Setup == nil {
+		err = errors.New("they have no setup")
+	}
+	if err != nil {
+		return settings{}, arenaerr.Corrupt.Errorf("the settings of session %s are damaged: %w", info.ID, err)
+	}
+	return settings{*stored.Setup, stored.Locale}, nil
 }
 
 // List returns sessions without opening them, the most recently active first.

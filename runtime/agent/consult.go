@@ -70,6 +70,12 @@ func sameJSON(a, b json.RawMessage) bool {
 // questions again, and gets the answers in the same order.
 func (j journal) ask(ctx context.Context, c runtime.Consultation, questions []executor.Question) (answers executor.Answers, err error) {
 	err = j.consult(ctx, c, func(call *openCall) *entry.InputRequested {
+		if c.Tool.Source == clientSource {
+			if call.supplied != nil {
+				return nil
+			}
+			return &entry.InputRequested{RequestID: call.ID, ClientParams: c.Params}
+		}
 		if call.asked < len(call.answers) {
 			answers.Answers = call.answers[call.asked]
 			call.asked++
@@ -144,25 +150,6 @@ func (j journal) unpark(ctx context.Context, callID string, need func(*openCall)
 	return err
 }
 
-// keepingRefusals is a policy under which a person's no stands, even if a rule
-// that allows the call has been added while it waited.
-type keepingRefusals struct{ runtime.Policy }
-
-func (p keepingRefusals) Decide(ctx context.Context, request runtime.Request) runtime.Decision {
-	decision := p.Policy.Decide(ctx, request)
-	if j, ok := ctx.Value(journalKey{}).(journal); ok && decision.Effect == runtime.Allow {
-		j.mu.Lock()
-		defer j.mu.Unlock()
-		if j.live.owner != j.owner {
-			return decision // the journal will refuse to start it
-		}
-		if c := j.state.call(request.CallID); c != nil && c.approval != nil && !c.approved {
-			return c.approval.Decision
-		}
-	}
-	return decision
-}
-
 // expireLocked denies the approvals whose time is up.
 func (l *live) expireLocked() error {
 	for _, c := range l.state.calls {
@@ -192,7 +179,7 @@ func (l *live) resumeLocked() {
 		case err != nil:
 			_ = l.endCallLocked(c, runtime.ToolFinished{Result: executor.Normalize(nil, err)}, nil, false)
 		case c.Origin == byModel:
-			l.driveLocked()
+			l.driveLocked(nil)
 		default:
 			l.runCallLocked(l.contextLocked(""), c.Call, nil)
 		}

@@ -21,7 +21,11 @@ const (
 // workspace. Its audit entries stay. While a call runs outside the turn, it is Busy.
 func (s *Session) Delete(ctx context.Context) error {
 	s = s.withoutNPMHistory()
-	if _, err := s.Cancel(ctx); errors.Is(err, arenaerr.Corrupt) {
+	err := s.dropQueue(ctx)
+	if err == nil {
+		_, err = s.Cancel(ctx)
+	}
+	if errors.Is(err, arenaerr.Corrupt) {
 		return s.deleteUnreadable(ctx)
 	} else if err != nil {
 		return err

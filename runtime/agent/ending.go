@@ -22,13 +22,17 @@ var (
 	errNeverRan       = arenaerr.Interrupted.Errorf("the call was interrupted before it ran")
 )
 
-// Cancel ends the running or waiting turn, and reports whether there was one.
-// When it returns, the session takes a new message.
+// Cancel ends the running or waiting turn, or a manual compaction, and reports
+// whether there was one. When it returns, the session takes a new message, unless
+// a queued prompt has started.
 func (s *Session) Cancel(ctx context.Context) (bool, error) { return s.cancel(ctx, "") }
 
 // cancel ends one turn, or with no id, whichever is open.
 func (s *Session) cancel(ctx context.Context, turn string) (bool, error) {
 	now, err := s.Snapshot(ctx)
+	if err == nil && now.Turn == nil && now.Compacting && turn == "" {
+		return s.AbortCompaction(ctx)
+	}
 	if err != nil || now.Turn == nil || turn != "" && turn != now.Turn.ID {
 		return false, err
 	}
@@ -53,6 +57,9 @@ func (l *live) cancelLocked(turn string) error {
 // recoverLocked ends what an earlier owner left in flight. What waits for a
 // person goes on waiting.
 func (l *live) recoverLocked() error {
+	if err := l.endCompactionLocked(errInterrupted); err != nil {
+		return err
+	}
 	waiting := l.state.asideInTurn()
 	if l.state.turn != nil && waiting == nil {
 		if err := l.endTurnLocked(errInterrupted); err != nil {
@@ -67,6 +74,9 @@ func (l *live) recoverLocked() error {
 // open in it. A nil failure is success.
 func (l *live) endTurnLocked(failure *arenaerr.Error) error {
 	t := l.state.turn
+	if err := l.endCompactionLocked(failure); err != nil {
+		return err
+	}
 	if t.stepStart > 0 {
 		delivered, err := l.deliveredLocked(t.stepStart)
 		if err != nil {
@@ -83,7 +93,7 @@ func (l *live) endTurnLocked(failure *arenaerr.Error) error {
 	for _, lane := range slices.Sorted(slices.Values(t.parts)) {
 		bodies = append(bodies, entry.PartEnded{Lane: lane})
 	}
-	ended := entry.TurnEnded{Outcome: entry.Failed, Error: failure}
+	ended := entry.TurnEnded{Outcome: entry.Failed, Error: failure, Usage: t.usage}
 	switch {
 	case failure == nil:
 		ended.Outcome = entry.Succeeded
@@ -128,7 +138,7 @@ func (l *live) endCallsLocked(why *arenaerr.Error, chosen func(*openCall) bool) 
 		finished := runtime.ToolFinished{Decision: c.decision, AnsweredBy: c.answeredBy}
 		cut := true
 		switch {
-		case why == errCancelled && c.aside && c.request != nil && c.request.Approval == nil:
+		case why == errCancelled && c.aside && c.request != nil && c.request.Approval == nil && c.request.ClientParams == nil:
 			skipped, _ := json.Marshal(executor.Skipped())
 			finished.Result, cut = executor.Normalize(json.RawMessage(skipped), nil), false
 		case c.started && !c.aside:

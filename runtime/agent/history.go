@@ -26,6 +26,8 @@ const (
 type remembered struct {
 	seq     int64
 	message *model.Message // nil if it is large
+	role    model.Role
+	tokens  int // estimated, of the history up to and with it
 }
 
 // messageOf returns the message that an entry adds to the history.
@@ -34,6 +36,8 @@ func messageOf(body entry.Body) (model.Message, bool) {
 	case entry.MessageAdded:
 		return body.Message, true
 	case entry.TurnStarted:
+		return body.Message, true
+	case entry.Delivered:
 		return body.Message, true
 	case entry.ContextDelivered:
 		return contextMessage(body.Contexts), true
@@ -47,7 +51,7 @@ func messageOf(body entry.Body) (model.Message, bool) {
 	return model.Message{}, false
 }
 
-func (s *state) remember(seq int64, message model.Message) {
+func messageBytes(message model.Message) int {
 	size := len(message.Content) + len(message.Reasoning) + len(message.ReasoningDetails) + len(message.Usage)
 	for _, part := range message.Parts {
 		size += len(part.Text) + len(part.Image)
@@ -55,7 +59,12 @@ func (s *state) remember(seq int64, message model.Message) {
 	for _, call := range message.ToolCalls {
 		size += len(call.Arguments) + len(call.Extra)
 	}
-	item := remembered{seq: seq}
+	return size
+}
+
+func (s *state) remember(seq int64, message model.Message) {
+	size := messageBytes(message)
+	item := remembered{seq: seq, role: message.Role, tokens: s.tokensFrom(0) + estimate(message)}
 	if s.size += messageOverhead; size < sessionlog.LargeBytes {
 		item.message, s.size = &message, s.size+size
 	}

@@ -25,9 +25,19 @@ const (
 	defaultCacheBytes  = 32 << 20
 )
 
-// Options configure a Host. Model and Runtime.ToolExecutor are required.
+// Options configure a Host. Runtime.ToolExecutor is required, and so is Model
+// unless Equip gives each session one.
 type Options struct {
 	Model model.Model
+	// Models returns the model of a name that a session has chosen. It is called
+	// for each turn of such a session. Nil knows only the default model.
+	Models func(name string) (model.Model, error)
+	// Equip returns what a session has beyond the host's own, in this process. It is
+	// called when a turn starts or resumes, and for commands that need it while no
+	// turn runs here. It may read the session, and is called concurrently. Its
+	// error fails the turn or the command.
+	Equip      func(ctx context.Context, session *Session) (Equipment, error)
+	Compaction Compaction
 	// Runtime configures each session's pipeline. Its Journal, Approver and Asker
 	// are not used: the session's log takes their place. Its WidgetRuntime draws
 	// for all sessions, and tells them apart with SessionID.
@@ -82,15 +92,16 @@ var errShutdown = arenaerr.Interrupted.Errorf("the turn was interrupted: Arena s
 // NewHost returns a running host. Unless it is a guest, it has by then closed
 // the turns that a dead process left open.
 func NewHost(ctx context.Context, options Options) (*Host, error) {
-	if options.Model == nil {
+	if options.Model == nil && options.Equip == nil {
 		return nil, arenaerr.NoModel.Errorf("agent.Options.Model is required")
 	}
 	if min(options.MaxSteps, options.MaxIdenticalFailures, options.MaxTools, options.CacheBytes) < 0 || min(options.ApprovalTTL, options.Retention) < 0 {
 		return nil, arenaerr.Configuration.Errorf("the limits in agent.Options must not be negative")
 	}
-	if options.Runtime.Policy != nil {
-		options.Runtime.Policy = keepingRefusals{options.Runtime.Policy}
+	if err := options.Compaction.check(); err != nil {
+		return nil, err
 	}
+	options.Runtime.Policy = sessionPolicy{options.Runtime.Policy}
 	base, err := runtime.New(options.Runtime)
 	if err != nil {
 		return nil, err
@@ -130,7 +141,7 @@ func NewHost(ctx context.Context, options Options) (*Host, error) {
 	return h, nil
 }
 
-// Model returns the host's model.
+// Model returns the host's model, which is nil if it leaves that to Equip.
 func (h *Host) Model() model.Model { return h.options.Model }
 
 // Tools returns the tools of all sessions, to list, add and remove at any time.

@@ -1,12 +1,14 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"time"
 
+	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/entry"
 	"github.com/arena/arena/runtime/internal/sessionlog"
 )
@@ -17,13 +19,24 @@ const ownerCheckInterval = 250 * time.Millisecond
 // letter is a request to a session's owner, in whichever process. Each names
 // what it is about, so one that arrives late or twice does nothing.
 type letter struct {
-	Cancel string  `json:"cancel,omitempty"` // a turn's id
-	Answer *answer `json:"answer,omitempty"`
+	Cancel  string    `json:"cancel,omitempty"` // a turn's id
+	Answer  *answer   `json:"answer,omitempty"`
+	Command *envelope `json:"command,omitempty"`
+	Forsake string    `json:"forsake,omitempty"` // the id of a command whose sender has given up
 }
 
 func (l *live) obeyLocked(request letter) error {
-	if request.Answer != nil {
+	switch {
+	case request.Answer != nil:
 		return l.answerLocked(*request.Answer)
+	case request.Command != nil:
+		l.serveLocked(*request.Command)
+		return nil
+	case request.Forsake != "":
+		if cancel := l.owner.serving[request.Forsake]; cancel != nil {
+			cancel()
+		}
+		return nil
 	}
 	return l.cancelLocked(request.Cancel)
 }
@@ -36,8 +49,7 @@ func (s *Session) send(ctx context.Context, request letter, after int64, settles
 	obey := func(l *live) error { return l.obeyLocked(request) }
 	err := s.own(ctx, obey)
 	if errors.Is(err, errOwnedElsewhere) {
-		encoded, _ := json.Marshal(request) // only strings
-		err = s.host.store.Post(ctx, s.ID(), encoded)
+		err = s.post(ctx, request)
 	}
 	for err == nil {
 		if settled, verdict := awaitVerdict(ctx, follower, settles); settled {
@@ -50,6 +62,16 @@ func (s *Session) send(ctx context.Context, request letter, after int64, settles
 		}
 	}
 	return err
+}
+
+func (s *Session) post(ctx context.Context, request letter) error {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false) // so that embedded JSON arrives as it was sent
+	if err := encoder.Encode(request); err != nil {
+		return arenaerr.Validation.Errorf("the command cannot be sent to the session's owner: %w", err)
+	}
+	return s.host.store.Post(ctx, s.ID(), encoded.Bytes())
 }
 
 // awaitVerdict follows the log for one interval.

@@ -21,6 +21,8 @@ Answer in the user's language, briefly, and say plainly what you did and what yo
 // The openings of these notices are matched by clients and stored histories.
 const (
 	stoppedNotice      = "The previous assistant response was stopped by the user. Take the message below as the current request, and pick up the earlier work only if it asks for that."
+	continueNotice     = "The work on the last request stopped before it was finished. Go on from where it stopped. Check what an interrupted call did before you repeat it."
+	summaryNotice      = "The conversation so far was replaced by this summary, to make room.\n\n"
 	imagesNotice       = "The image(s) below are the result of the preceding tool call."
 	omittedImageNotice = "An older image stood here. It was left out to keep the request small."
 	strayResultNotice  = "A tool returned this for a call that the history does not have:\n"

@@ -32,6 +32,15 @@ func (j journal) write(change func() error) error {
 	})
 }
 
+// read calls look with the state, unless the ownership has ended.
+func (j journal) read(look func(*state)) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.live.owner == j.owner {
+		look(j.state)
+	}
+}
+
 // writeFor is write for an open call.
 func (j journal) writeFor(callID string, change func(*openCall) error) error {
 	return j.write(func() error {
@@ -113,6 +122,9 @@ func (j journal) invokeLocked(turn string, e runtime.ToolInvoked) error {
 }
 
 func (j journal) finish(ctx context.Context, e runtime.ToolFinished) error {
+	if e.Origin == byModel {
+		e.Result = equipmentOf(ctx).editResult(ctx, j, e)
+	}
 	images := make([]string, len(e.Result.Images))
 	for i, image := range e.Result.Images {
 		var err error

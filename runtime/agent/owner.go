@@ -33,12 +33,15 @@ type owner struct {
 	status store.Status // as the catalog has it; empty is not known
 	title  string       // to offer with the next commit
 
-	tools     *runtime.Runtime
-	workspace *workspace.Workspace
-	driver    *driver                  // nil unless a goroutine drives the turn
-	announced map[string]bool          // the ids of the calls in the reply that is arriving
-	running   map[string]bool          // calls outside the turn that a goroutine runs
-	parked    map[string]chan struct{} // by call; closed at the answer
+	tools           *runtime.Runtime
+	workspace       *workspace.Workspace
+	attached        attachment
+	driver          *driver                       // nil unless a goroutine drives the turn
+	announced       map[string]bool               // the ids of the calls in the reply that is arriving
+	running         map[string]bool               // calls outside the turn that a goroutine runs
+	serving         map[string]context.CancelFunc // commands of other processes that are under way, by id
+	abortCompaction context.CancelCauseFunc       // nil unless one is running
+	parked          map[string]chan struct{}      // by call; closed at the answer
 }
 
 // own calls act as the session's owner, under its lock, and returns once what
@@ -105,7 +108,7 @@ func (l *live) claimLocked(ctx context.Context, s *Session) (err error) {
 			return err
 		}
 	}
-	l.writer, l.owner = writer, &owner{session: s}
+	l.writer, l.owner = writer, &owner{session: s, serving: map[string]context.CancelFunc{}}
 	l.owner.ctx, l.owner.stop = context.WithCancelCause(l.host.ctx)
 	return nil
 }
@@ -150,10 +153,12 @@ func (l *live) leaveAndUnlock() error {
 		return nil
 	}
 	l.resumeLocked()
+	l.advanceLocked()
 	if o.holds == 1 && o.failure == nil {
 		_ = l.recoverLocked() // a tool that was given up on may have left calls open
 		l.describeLocked()
 	}
+	leftOver := o.holds == 1 && l.state.nextTurn() != nil
 	failure := o.failure
 	if o.holds--; o.holds == 0 {
 		if failure == nil { // else the lease stays, and marks the session for whoever finds us dead
@@ -167,6 +172,8 @@ func (l *live) leaveAndUnlock() error {
 		o.stop(failure)
 		l.host.logger.Error("a session's log could not be written", "session", l.id, "error", failure)
 		l.host.upkeep.mend(l.id)
+	} else if leftOver {
+		l.host.upkeep.visit(l.id, time.Time{})
 	}
 	return failure
 }
@@ -210,10 +217,14 @@ func (l *live) equipLocked(s *Session) (err error) {
 	}
 	o.tools = l.host.base.Fork(own)
 	_ = o.tools.Tools().Add(l.host.finder) // a Mux conflicts with nothing
-	for _, name := range s.settings.Setup.WithoutTools {
+	o.withholdTools()
+	return nil
+}
+
+func (o *owner) withholdTools() {
+	for _, name := range o.session.settings.Setup.WithoutTools {
 		o.tools.Tools().Remove(name)
 	}
-	return nil
 }
 
 func (s *Session) scope() runtime.Scope {

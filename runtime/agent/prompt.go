@@ -3,85 +3,71 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
-	"path"
-	"strings"
-	"unicode"
-	"unicode/utf8"
+	"slices"
 
 	"github.com/google/uuid"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/registry"
 	"github.com/arena/arena/runtime/entry"
 	"github.com/arena/arena/runtime/model"
 )
 
-// Limits on one message.
-const (
-	maxIDBytes         = 256
-	maxPromptBytes     = 8 << 20
-	maxAttachments     = 10
-	maxAttachmentBytes = 50 << 20
-	maxTitleRunes      = 80
+var (
+	errTurnRunning    = arenaerr.Busy.Errorf("a turn is already running")
+	errCompacting     = arenaerr.Busy.Errorf("the conversation is being compacted")
+	errNotInterrupted = arenaerr.Conflict.Errorf("there is no interrupted turn to continue")
 )
-
-var errTurnRunning = arenaerr.Busy.Errorf("a turn is already running")
 
 // Prompt is a user's message.
 type Prompt struct {
-	// ID becomes the turn's id. A message whose id the session has seen is
-	// acknowledged and not run again. Empty gets a UUID.
+	// ID becomes the id of the turn that it starts. A message whose id the session
+	// has seen is acknowledged and not taken again. Empty gets a UUID.
 	ID          string
 	Text        string
 	Attachments []string // paths of files in the workspace's uploads folder
+	Images      []Image
+	// ClientTools are offered in the turn that it starts. A call of one waits for
+	// [Session.Supply]. A name that the session has already is a Conflict.
+	ClientTools []registry.Descriptor
 }
 
-// Receipt acknowledges a message: it is stored, and its turn will have an end.
+// Receipt acknowledges a message: it is stored, and a turn that it starts will have an end.
 type Receipt struct {
-	Turn        string
-	Start       int64 // the turn's first entry
+	Turn string // the message's id
+	// Start is the first entry of its turn, or if it had to wait, its Queued entry.
+	Start       int64
 	Attachments []workspace.Attachment
+}
+
+// Interruption says how far a turn got that did not succeed.
+type Interruption string
+
+// The kinds of Interruption.
+const (
+	NotInterrupted    Interruption = ""
+	InterruptedPrompt Interruption = "prompt" // the model had called no tool
+	InterruptedWork   Interruption = "work"
+)
+
+func (t *openTurn) interruption() Interruption {
+	if t.calledTools {
+		return InterruptedWork
+	}
+	return InterruptedPrompt
 }
 
 // Submit starts a turn, which goes on whatever becomes of ctx. While another
 // turn is running or waiting, it fails with Busy.
 func (s *Session) Submit(ctx context.Context, prompt Prompt) (Receipt, error) {
-	prompt.ID, prompt.Text = cmp.Or(prompt.ID, uuid.NewString()), tidy(prompt.Text)
-	receipt := Receipt{Turn: prompt.ID}
-	// admit returns nil, with receipt.Start set, for a message that is known.
-	admit := func(st *state) (err error) {
-		if receipt.Start = st.turnStarts[prompt.ID]; receipt.Start == 0 && st.turn != nil {
-			return errTurnRunning
-		}
-		if receipt.Attachments, err = s.check(prompt); receipt.Start > 0 {
-			return nil
-		}
-		return err
-	}
-	start := func(l *live) error {
-		if err := admit(l.state); err != nil || receipt.Start > 0 {
-			return err
-		}
-		err := l.startTurnLocked(ctx, s, prompt, receipt.Attachments)
-		receipt.Start = l.state.turnStarts[prompt.ID]
-		return err
-	}
-	err := patiently(ctx, func() error {
-		err := s.own(ctx, start)
-		if !errors.Is(err, errOwnedElsewhere) {
-			return err
-		}
-		// The other process may have started a turn, even this one.
-		var refusal error
-		unread := s.view(ctx, func(st *state) { refusal = admit(st) })
-		if refusal = cmp.Or(unread, refusal); refusal != nil || receipt.Start > 0 {
-			return refusal
-		}
-		return err
-	})
-	return receipt, err
+	return s.accept(ctx, prompt, admission{Now: true})
+}
+
+// Continue starts a turn that takes up the latest one, with its client tools and
+// no message from the user. If that one succeeded, it is a Conflict. The id is as a Prompt's.
+func (s *Session) Continue(ctx context.Context, id string) (Receipt, error) {
+	return s.accept(ctx, Prompt{ID: id, Text: continueNotice}, admission{Input: entry.Input{Purpose: entry.Continuation}, Now: true})
 }
 
 // Run submits a prompt, waits for its turn to end, and returns the model's last
@@ -113,119 +99,131 @@ func (s *Session) Run(ctx context.Context, prompt Prompt) (text string, err erro
 	return text, nil // Follow ends only with an error
 }
 
-// check holds a prompt to the limits, and returns its attachments.
-func (s *Session) check(prompt Prompt) (attachments []workspace.Attachment, err error) {
-	switch {
-	case len(prompt.ID) > maxIDBytes || !utf8.ValidString(prompt.ID) || strings.ContainsFunc(prompt.ID, unicode.IsControl):
-		return nil, arenaerr.Validation.Errorf("a message id is at most %d bytes of UTF-8, without control characters", maxIDBytes)
-	case len(prompt.Text) > maxPromptBytes:
-		return nil, arenaerr.Limit.Errorf("a message holds at most %d MB of text: attach it as a file", maxPromptBytes>>20)
-	case len(prompt.Attachments) > maxAttachments:
-		return nil, arenaerr.Limit.Errorf("a message has at most %d attachments", maxAttachments)
-	case len(prompt.Attachments) == 0 && prompt.Text == "":
-		return nil, arenaerr.Validation.Errorf("message must contain text or at least one attachment")
-	case len(prompt.Attachments) == 0:
-		return nil, nil
-	}
-	ws, err := s.Workspace()
-	if err != nil {
-		return nil, err
-	}
-	var total int64
-	for _, cited := range prompt.Attachments {
-		attachment, err := ws.Attachment(cited)
-		if err != nil {
-			return nil, err
-		}
-		attachments, total = append(attachments, attachment), total+attachment.Size
-	}
-	if total > maxAttachmentBytes {
-		return nil, arenaerr.Limit.Errorf("a message's attachments are at most %d MB together", maxAttachmentBytes>>20)
-	}
-	return attachments, nil
+// admission is a message for the session's owner to take.
+type admission struct {
+	entry.Input
+	Now bool `json:"now,omitempty"` // it starts a turn, or is refused
 }
 
-func (l *live) startTurnLocked(ctx context.Context, s *Session, prompt Prompt, attachments []workspace.Attachment) error {
-	if err := l.equipLocked(s); err != nil {
-		return err
+// accept completes an admission from a prompt, and has the owner take it.
+func (s *Session) accept(ctx context.Context, prompt Prompt, a admission) (receipt Receipt, err error) {
+	prompt.ID, prompt.Text = cmp.Or(prompt.ID, uuid.NewString()), tidy(prompt.Text)
+	receipt.Turn, a.ID, a.Text = prompt.ID, prompt.ID, prompt.Text
+	var flaw error
+	receipt.Attachments, flaw = s.check(prompt)
+	// A message that is known, or will be refused, reaches no hook and stores no image.
+	if flaw != nil || s.host.options.Equip != nil || len(prompt.Attachments)+len(prompt.Images) > 0 {
+		var refusal error
+		unread := s.view(ctx, func(st *state) { receipt.Start, refusal = s.host.screen(st, a) })
+		if err = cmp.Or(unread, refusal); err != nil || receipt.Start > 0 || flaw != nil {
+			if receipt.Start == 0 {
+				err = cmp.Or(err, flaw)
+			}
+			return receipt, err
+		}
 	}
-	message, err := l.userMessageLocked(ctx, prompt.Text, attachments)
+	if a.Attachments = receipt.Attachments; !spoken(a.Purpose) {
+		a.Message = model.Message{Role: model.User, Parts: []model.Part{{Text: block(a.Text)}}}
+	} else if err := s.fill(ctx, &a.Input, prompt); err != nil {
+		return receipt, err
+	}
+	receipt.Start, err = s.command(ctx, command{Admit: &a})
+	return receipt, err
+}
+
+// spoken reports whether messages of a purpose come from a user.
+func spoken(purpose entry.Purpose) bool {
+	return purpose != entry.Notice && purpose != entry.Continuation
+}
+
+// fill gives an input what the model gets of a user's prompt.
+func (s *Session) fill(ctx context.Context, input *entry.Input, prompt Prompt) error {
+	equipment, err := s.equipment(ctx)
 	if err != nil {
 		return err
 	}
-	var bodies []entry.Body
-	if len(l.state.history) == 0 {
-		bodies = append(bodies, entry.MessageAdded{Message: s.systemMessage()})
-	}
-	if len(l.state.turnStarts) == 0 {
-		if l.owner.title = titleOf(prompt.Text); prompt.Text == "" {
-			l.owner.title = titleOf(attachments[0].Name)
+	if len(equipment.Hooks) > 0 {
+		if prompt, err = equipment.editInput(ctx, prompt); err != nil {
+			return err
+		}
+		prompt.ID, prompt.Text = input.ID, tidy(prompt.Text)
+		if input.Attachments, err = s.check(prompt); err != nil {
+			return err
 		}
 	}
-	if err := l.appendLocked(prompt.ID, append(bodies, entry.TurnStarted{Prompt: prompt.Text, Message: message, Attachments: attachments})...); err != nil {
+	if input.ClientTools, err = s.checkClientTools(prompt.ClientTools, equipment); err != nil {
 		return err
 	}
-	l.driveLocked()
+	input.Message, err = s.compose(ctx, prompt, input.Attachments)
+	return err
+}
+
+// screen returns the entry that accepted a known message, or why a new one is refused.
+func (h *Host) screen(st *state, a admission) (known int64, refusal error) {
+	switch known = cmp.Or(st.accepted[a.ID], st.turnStarts[a.ID]); {
+	case known > 0 || !a.Now:
+		return known, nil
+	case st.turn == nil && st.busy():
+		return 0, errCompacting
+	case st.turn != nil || st.nextTurn() != nil && !h.options.Guest:
+		return 0, errTurnRunning
+	case a.Purpose == entry.Continuation && st.unfinished == NotInterrupted:
+		return 0, errNotInterrupted
+	}
+	return 0, nil
+}
+
+// admitLocked starts a message's turn or queues it, and returns the entry that did.
+func (l *live) admitLocked(s *Session, a admission, mayStart bool) (seq int64, err error) {
+	st := l.state
+	if seq, err = l.host.screen(st, a); seq > 0 || err != nil {
+		return seq, err
+	}
+	if !a.Now && (!mayStart || st.busy() || st.nextTurn() != nil) {
+		err = l.enqueueLocked(a.Input)
+		return st.accepted[a.ID], err
+	}
+	if err := l.equipLocked(s); err != nil {
+		return 0, err
+	}
+	err = l.startTurnLocked(s, a.Input)
+	return st.turnStarts[a.ID], err
+}
+
+func (l *live) startTurnLocked(s *Session, input entry.Input) error {
+	st := l.state
+	started := entry.TurnStarted{Message: input.Message, Attachments: input.Attachments, Purpose: input.Purpose, ClientTools: input.ClientTools}
+	if input.Purpose == entry.Continuation {
+		started.ClientTools = st.clientTools
+	}
+	if spoken(input.Purpose) {
+		if started.Prompt = input.Text; st.stopped {
+			started.Message = withStoppedNotice(input.Message)
+		}
+		if len(st.turnStarts) == 0 {
+			if l.owner.title = titleOf(input.Text); input.Text == "" && len(input.Attachments) > 0 {
+				l.owner.title = titleOf(input.Attachments[0].Name)
+			}
+		}
+	}
+	var bodies []entry.Body
+	if len(st.history) == 0 {
+		bodies = append(bodies, entry.MessageAdded{Message: s.systemMessage()})
+	}
+	if err := l.appendLocked(input.ID, append(bodies, started)...); err != nil {
+		return err
+	}
+	if err := l.equipLocked(s); err != nil {
+		return l.endTurnLocked(arenaerr.From(err, arenaerr.Configuration))
+	}
+	l.driveLocked(nil)
 	return nil
 }
 
-func (l *live) userMessageLocked(ctx context.Context, text string, attachments []workspace.Attachment) (model.Message, error) {
-	message := model.Message{Role: model.User}
-	if !l.state.stopped && len(attachments) == 0 {
-		message.Content = text
-		return message, nil
+func withStoppedNotice(message model.Message) model.Message {
+	parts := message.Parts
+	if len(parts) == 0 {
+		parts = []model.Part{{Text: message.Content}}
 	}
-	if l.state.stopped {
-		message.Parts = append(message.Parts, model.Part{Text: block(stoppedNotice)})
-	}
-	names := make([]string, len(attachments))
-	for i, attachment := range attachments {
-		names[i] = attachment.Name
-		image, err := l.owner.storeIfImage(ctx, attachment.Path)
-		if err != nil {
-			return message, err
-		} else if image != "" {
-			message.Parts = append(message.Parts, model.Part{Image: image})
-		}
-	}
-	if text != "" {
-		message.Parts = append(message.Parts, model.Part{Text: text})
-	}
-	if len(names) > 0 {
-		list := "The user attached these files, which are in " + path.Join(l.owner.workspace.Home(), "uploads") + "/\n" + strings.Join(names, ",\n")
-		message.Parts = append(message.Parts, model.Part{Text: "\n\n" + block(list)})
-	}
-	return message, nil
-}
-
-// storeIfImage returns the reference to a file that is an image, and else "".
-func (o *owner) storeIfImage(ctx context.Context, name string) (string, error) {
-	file, err := o.workspace.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	head := make([]byte, 32)
-	n, _ := file.ReadAt(head, 0) // a shorter file is judged by what it has
-	mediaType := workspace.ImageType(head[:n])
-	if mediaType == "" {
-		return "", nil
-	}
-	data, err := io.ReadAll(io.LimitReader(file, workspace.MaxUploadBytes))
-	if err != nil {
-		return "", arenaerr.Storage.Errorf("reading %s: %w", name, err)
-	}
-	return o.session.storeImage(ctx, mediaType, data)
-}
-
-// tidy returns a person's words as the log will give them back.
-func tidy(text string) string { return strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")) }
-
-// titleOf returns the start of text, on one line.
-func titleOf(text string) string {
-	title := []rune(strings.Join(strings.Fields(strings.ToValidUTF8(text[:min(len(text), 8*maxTitleRunes)], "")), " "))
-	if len(title) > maxTitleRunes {
-		title = append(title[:maxTitleRunes-1], '…')
-	}
-	return string(title)
+	return model.Message{Role: model.User, Parts: slices.Concat([]model.Part{{Text: block(stoppedNotice)}}, parts)}
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"os"
@@ -18,6 +19,7 @@ type Session struct {
 	host     *Host
 	info     store.Session
 	settings settings
+	original *Session // the handle that has the stored setup, if this one has another
 }
 
 // ID returns the session's id.
@@ -30,9 +32,14 @@ func (s *Session) Info() store.Session { return s.info }
 // one. Should they wait for a person, they go on under the stored one.
 func (s *Session) With(setup Setup) *Session {
 	other := *s
-	other.settings.Setup = setup
+	other.settings.Setup, other.original = setup, s.asStored()
 	return &other
 }
+
+func (s *Session) asStored() *Session { return cmp.Or(s.original, s) }
+
+// Setup returns where and how this handle works.
+func (s *Session) Setup() Setup { return s.settings.Setup }
 
 // Workspace returns the folder that the session works in.
 func (s *Session) Workspace() (*workspace.Workspace, error) {

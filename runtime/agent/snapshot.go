@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/arena/arena/runtime/entry"
 	"github.com/arena/arena/runtime/model"
 	"github.com/arena/arena/widget"
 )
@@ -19,6 +20,13 @@ type Snapshot struct {
 	Pending     []Request
 	Imported    int // how many messages of the history came from elsewhere, before the first turn
 
+	Interruption  Interruption    // what Continue would take up
+	Queue         []QueuedMessage // oldest first
+	Preferences   entry.Preferences
+	Usage         model.Usage // of the whole session
+	ContextTokens int         // an estimate of the conversation as the model would get it
+	Compacting    bool
+
 	session *Session
 	history []remembered
 }
@@ -27,7 +35,12 @@ type Snapshot struct {
 type Turn struct {
 	ID     string
 	Prompt string
-	Start  int64 // its first entry
+	Start  int64       // its first entry
+	Usage  model.Usage // so far
+}
+
+func (t *openTurn) public() *Turn {
+	return &Turn{ID: t.id, Prompt: t.prompt, Start: t.start, Usage: t.usage}
 }
 
 // Snapshot returns the session as it is now.
@@ -37,9 +50,11 @@ func (s *Session) Snapshot(ctx context.Context) (Snapshot, error) {
 		snapshot = Snapshot{
 			Seq: st.seq, LastTurnEnd: st.lastTurnEnd, Pending: st.pending(s.ID()),
 			Imported: st.imported, session: s, history: slices.Clip(st.history),
+			Interruption: st.unfinished, Queue: st.queuedMessages(), Preferences: st.preferences,
+			Usage: st.usage, ContextTokens: st.contextTokens(nil), Compacting: st.window.compacting != "",
 		}
 		if t := st.turn; t != nil {
-			snapshot.Turn = &Turn{ID: t.id, Prompt: t.prompt, Start: t.start}
+			snapshot.Turn, snapshot.Interruption = t.public(), NotInterrupted
 		}
 	})
 	return snapshot, err

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/arena/arena/executor"
+	"github.com/arena/arena/registry"
 	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/entry"
 	"github.com/arena/arena/runtime/model"
@@ -30,6 +30,18 @@ type state struct {
 	lastTurnEnd int64
 	stopped     bool // the user cancelled, and no turn has succeeded since
 
+	unfinished  Interruption          // of the latest turn
+	clientTools []registry.Descriptor // of the latest turn
+
+	queue    []queued
+	accepted map[string]int64 // the Queued entry of every message that had to wait, by id
+	replies  map[string]int64 // the Replied entry of every command from another process, by id
+
+	preferences  entry.Preferences
+	instructions string
+	usage        model.Usage
+	window       window
+
 	calls    []*openCall      // those without a result, oldest first
 	callEnds map[string]int64 // of every call, by id; zero while it is open
 
@@ -48,34 +60,26 @@ type openTurn struct {
 	parts      []entry.Lane
 	images     []string // of this step's results
 
+	purpose     entry.Purpose
+	activeTools []string // as they were when the step started
+	usage       model.Usage
+	answered    bool // its last reply has no calls, and nothing has been delivered since
+	calledTools bool
+	steered     bool // a user's message has been delivered for the next step
+	spokenAt    int  // the step after which the user last spoke
+
 	failures map[[sha256.Size]byte]int // of identical calls, since the last success
 	mostTool string                    // the tool that failed most often
 	most     int
 }
 
-type openCall struct {
-	runtime.Call
-	turn       string
-	started    bool // it has reached its executor
-	aside      bool // it waits, or has waited, with no goroutine, and has not started since
-	decision   runtime.Decision
-	answeredBy string
-
-	request   *entry.InputRequested // unanswered
-	requested time.Time
-	approval  *entry.Approval // answered
-	approved  bool
-	answers   [][]executor.Answer // to its own questions, in order
-	asked     int                 // how many of those its running executor has had; the one field that is not in the log
-}
-
 func newState() *state {
-	return &state{turnStarts: map[string]int64{}, callEnds: map[string]int64{}}
+	return &state{turnStarts: map[string]int64{}, callEnds: map[string]int64{}, accepted: map[string]int64{}, replies: map[string]int64{}}
 }
 
 // footprint is about how many bytes the state holds.
 func (s *state) footprint() int {
-	size := s.size + s.widgets.Size()
+	size := s.size + s.widgets.Size() + s.queuedBytes() + len(s.instructions) + len(s.window.summary) + descriptorBytes(s.clientTools)
 	if s.turn != nil {
 		size += len(s.turn.prompt)
 	}
@@ -102,13 +106,32 @@ func (s *state) apply(e entry.Entry) {
 			s.callEnds[call.ID], s.size = e.Seq, s.size+idOverhead
 		}
 	case entry.TurnStarted:
-		s.turn = &openTurn{id: e.Turn, prompt: body.Prompt, start: e.Seq}
+		s.turn = &openTurn{id: e.Turn, prompt: body.Prompt, start: e.Seq, purpose: body.Purpose}
+		s.clientTools = body.ClientTools
+		s.dequeue(e.Turn)
 		s.turnStarts[e.Turn], s.size = e.Seq, s.size+idOverhead
 	case entry.TurnEnded:
+		if s.unfinished = NotInterrupted; body.Outcome != entry.Succeeded && s.turn != nil {
+			s.unfinished = s.turn.interruption()
+			s.pauseQueue()
+		}
 		s.turn, s.lastTurnEnd = nil, e.Seq
 		s.stopped = body.Outcome == entry.Cancelled || s.stopped && body.Outcome != entry.Succeeded
-	case entry.CallInvoked, entry.CallStarted, entry.InputRequested, entry.InputAnswered, entry.InputWithdrawn, entry.CallEnded:
+	case entry.CallInvoked, entry.CallStarted, entry.InputRequested, entry.InputAnswered, entry.InputWithdrawn, entry.ResultSupplied, entry.CallEnded:
 		s.applyToCall(e)
+	case entry.Queued, entry.Delivered, entry.Dequeued, entry.QueueResumed:
+		s.applyToQueue(e)
+	case entry.Configured:
+		s.preferences = body.Preferences
+	case entry.Instructed:
+		s.instructions = body.Text
+	case entry.CompactionStarted:
+		s.window.compacting = body.Reason
+	case entry.CompactionEnded:
+		s.spend(body.Usage)
+		s.applyCompaction(body)
+	case entry.Replied:
+		s.replies[body.Command], s.size = e.Seq, s.size+idOverhead
 	case entry.WidgetMounted:
 		s.widgets.Apply(body.Mounted)
 	case entry.WidgetUpdated:
@@ -129,13 +152,16 @@ func (s *state) applyToStep(e entry.Entry) {
 	t := s.turn
 	switch body := e.Body.(type) {
 	case entry.StepStarted:
-		t.step, t.stepStart = body.Step, e.Seq
+		t.step, t.stepStart, t.steered, t.activeTools = body.Step, e.Seq, false, s.preferences.ActiveTools
 	case entry.PartStarted:
 		t.parts = append(t.parts, body.Lane)
 	case entry.PartEnded:
 		t.parts = slices.DeleteFunc(t.parts, func(lane entry.Lane) bool { return lane == body.Lane })
 	case entry.StepEnded:
-		t.stepStart = 0
+		t.stepStart, t.answered = 0, len(body.Message.ToolCalls) == 0
+		t.calledTools = t.calledTools || !t.answered
+		s.spend(body.Usage)
+		s.noteWindowUse(body.Usage)
 		for _, call := range body.Message.ToolCalls {
 			arguments, malformed := body.Malformed[call.ID]
 			if !malformed {
@@ -146,115 +172,22 @@ func (s *state) applyToStep(e entry.Entry) {
 	}
 }
 
-var byModel = executor.Origin{Kind: executor.FromModel}
-
-func (s *state) open(turn string, call runtime.Call) {
-	s.calls = append(s.calls, &openCall{Call: call, turn: turn})
-	s.callEnds[call.ID], s.size = 0, s.size+idOverhead
-}
-
-func (s *state) applyToCall(e entry.Entry) {
-	switch body := e.Body.(type) {
-	case entry.CallInvoked:
-		if s.call(body.CallID) == nil {
-			s.open(e.Turn, runtime.Call{ID: body.CallID, Name: body.Name, Params: body.Params, Origin: body.Origin})
-		}
-		s.call(body.CallID).Resumed = true
-	case entry.CallStarted:
-		if c := s.call(body.CallID); c != nil {
-			c.started, c.aside, c.asked = true, false, 0
-			c.decision, c.answeredBy = body.Decision, body.AnsweredBy
-		}
-	case entry.InputRequested:
-		if c := s.call(body.CallID); c != nil {
-			c.request, c.requested, c.aside = &body, e.Time, body.Durable
-			if body.Approval != nil {
-				c.decision = body.Approval.Decision
-			}
-		}
-	case entry.InputAnswered:
-		if c := s.call(body.CallID); c != nil && c.request != nil {
-			c.take(body)
-		}
-	case entry.InputWithdrawn:
-		if c := s.call(body.CallID); c != nil && c.request != nil {
-			c.take(entry.InputAnswered{}) // it keeps its place, so that the next request has a new id
-		}
-	case entry.CallEnded:
-		if c := s.call(body.CallID); c != nil {
-			s.calls = slices.DeleteFunc(s.calls, func(other *openCall) bool { return other == c })
-			s.callEnds[c.ID] = e.Seq
-			if c.Origin == byModel && s.turn != nil {
-				s.endModelCall(e.Seq, c, body)
-			}
-		}
+func (s *state) spend(usage model.Usage) {
+	if s.usage = s.usage.Plus(usage); s.turn != nil {
+		s.turn.usage = s.turn.usage.Plus(usage)
 	}
-}
-
-func (c *openCall) take(answer entry.InputAnswered) {
-	if approval := c.request.Approval; approval != nil {
-		c.approval, c.answeredBy = approval, answer.By
-		c.approved = len(answer.Answers) == 1 && answer.Answers[0].OptionID == allowOption
-	} else {
-		c.answers = append(c.answers, answer.Answers)
-	}
-	c.request = nil
-}
-
-func (s *state) endModelCall(seq int64, c *openCall, ended entry.CallEnded) {
-	t := s.turn
-	if ended.Result.Success {
-		s.noteFound(ended)
-		t.failures, t.most = nil, 0
-	} else {
-		if t.failures == nil {
-			t.failures = map[[sha256.Size]byte]int{}
-		}
-		key := sha256.Sum256(append([]byte(c.Name+"\x00"), c.Params...))
-		if t.failures[key]++; t.failures[key] > t.most {
-			t.most, t.mostTool = t.failures[key], c.Name
-		}
-	}
-	// Providers take images only from the user, and nothing between a step's results.
-	if t.images = append(t.images, ended.Images...); len(t.images) > 0 && s.nextModelCall() == nil {
-		message := model.Message{Role: model.User, Parts: []model.Part{{Text: block(imagesNotice)}}}
-		for _, image := range t.images {
-			message.Parts = append(message.Parts, model.Part{Image: image})
-		}
-		s.history, t.images = append(s.history, remembered{seq: seq, message: &message}), nil
-		s.size += messageOverhead + idOverhead*len(message.Parts)
-	}
-}
-
-func (s *state) find(match func(*openCall) bool) *openCall {
-	if i := slices.IndexFunc(s.calls, match); i >= 0 {
-		return s.calls[i]
-	}
-	return nil
-}
-
-func (s *state) call(id string) *openCall {
-	return s.find(func(c *openCall) bool { return c.ID == id })
-}
-
-func (s *state) nextModelCall() *openCall {
-	return s.find(func(c *openCall) bool { return c.Origin == byModel })
-}
-
-// asideInTurn returns the call for whose sake the turn goes on waiting.
-func (s *state) asideInTurn() *openCall {
-	return s.find(func(c *openCall) bool { return c.aside && c.Origin == byModel })
 }
 
 func (s *state) status() store.Status {
 	switch {
 	case s.find(func(c *openCall) bool { return c.request != nil || c.aside }) != nil:
 		return store.Waiting
-	case s.turn != nil:
+	case s.busy():
 		return store.Running
+	case s.nextTurn() != nil: // for a process to take it up
+		return store.Waiting
 	}
 	return store.Idle
 }
 
-// ready reports whether the call has its answer, and only needs to be made again.
-func (c *openCall) ready() bool { return c.aside && c.request == nil }
+func (s *state) busy() bool { return s.turn != nil || s.window.compacting != "" }

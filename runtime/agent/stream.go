@@ -19,6 +19,7 @@ type stream struct {
 	writer   *sessionlog.Writer
 	step     int
 	attempts int
+	retrying bool // the driver has a retry that can be aborted
 
 	reasoning, text strand
 	calls           []*strand
@@ -35,6 +36,9 @@ type strand struct {
 }
 
 func (s *stream) take(delta model.Delta) error {
+	if s.retrying {
+		s.setRetry(nil)
+	}
 	switch delta.Kind {
 	case model.TextDelta:
 		return s.add(entry.Text, &s.text, delta.Text)
@@ -52,13 +56,26 @@ func (s *stream) take(delta model.Delta) error {
 		}
 		return s.add(entry.Arguments, call, delta.Text)
 	case model.Restart:
-		for _, st := range s.strands() {
-			st.reached, st.begun = 0, false
-		}
+		s.rewind()
 		s.attempts++
-		return s.append(entry.Retried{Attempt: s.attempts, Reason: delta.Text})
+		retry := entry.Retried{Attempt: s.attempts, Reason: delta.Text, MaxRetries: delta.MaxRetries, WaitMS: delta.Wait.Milliseconds()}
+		s.setRetry(&retry)
+		return s.append(retry)
 	}
 	return nil
+}
+
+// rewind prepares for an attempt that says the reply again from its start.
+func (s *stream) rewind() {
+	for _, st := range s.strands() {
+		st.reached, st.begun = 0, false
+	}
+}
+
+func (s *stream) setRetry(retry *entry.Retried) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.retry, s.retrying = retry, retry != nil
 }
 
 func (s *stream) strands() []*strand { return append([]*strand{&s.reasoning, &s.text}, s.calls...) }
@@ -157,7 +174,7 @@ func (s *stream) finish(reply model.Reply) error {
 			return err
 		}
 	}
-	ended := entry.StepEnded{Step: s.step, Message: reply.Message}
+	ended := entry.StepEnded{Step: s.step, Message: reply.Message, Model: reply.Model, Usage: reply.Usage}
 	calls := slices.Clone(reply.Message.ToolCalls)
 	for i := range calls {
 		call := &calls[i]

@@ -19,9 +19,43 @@ const (
 	maxSummaryRunes  = 200
 )
 
-// Tools returns the tools that the session's model and user can call.
-func (s *Session) Tools() []registry.Descriptor {
-	return slices.DeleteFunc(callable(s.host.Tools().List()), func(tool registry.Descriptor) bool {
+// Tools returns those of the host's tools that the session's model and user can call.
+func (s *Session) Tools() []registry.Descriptor { return s.permitted(s.host.Tools()) }
+
+// EquippedTools returns Tools and those of the session's equipment, active or not.
+func (s *Session) EquippedTools(ctx context.Context) ([]registry.Descriptor, error) {
+	equipment, err := s.equipment(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return s.permitted(join(s.host.Tools(), equipment.Tools)), nil
+}
+
+// join returns the tools of some muxes, which may be nil. The first to have a name keeps it.
+func join(muxes ...*executor.Mux) *executor.Mux {
+	joined := new(executor.Mux)
+	for _, mux := range muxes {
+		if mux != nil {
+			_ = joined.Add(mux) // a Mux conflicts with nothing
+		}
+	}
+	return joined
+}
+
+// isActive reports whether the model may use a tool. Nil names allow all.
+func isActive(tool registry.Descriptor, names []string) bool {
+	return names == nil || tool.Source == searchSource || tool.Source == clientSource || slices.Contains(names, tool.Name)
+}
+
+func activeOf(tools []registry.Descriptor, names []string) []registry.Descriptor {
+	if names == nil {
+		return tools
+	}
+	return slices.DeleteFunc(tools, func(tool registry.Descriptor) bool { return !isActive(tool, names) })
+}
+
+func (s *Session) permitted(tools *executor.Mux) []registry.Descriptor {
+	return slices.DeleteFunc(callable(tools.List()), func(tool registry.Descriptor) bool {
 		return slices.Contains(s.settings.Setup.WithoutTools, tool.Name)
 	})
 }
@@ -42,7 +76,7 @@ func offer(tools []registry.Descriptor, found []string, limit int) []registry.De
 		switch {
 		case tool.Hints.WidgetOnly:
 			return true
-		case tool.Source == searchSource || slices.Contains(found, tool.Name):
+		case tool.Source == searchSource || tool.Source == clientSource || slices.Contains(found, tool.Name):
 			return false
 		case tool.Source == "" || tool.Source == "builtin" || tool.Source == "script":
 			own++
@@ -72,7 +106,9 @@ func searchTool() *executor.Tool {
 			"The best matches are listed in full from your next reply on.",
 		func(ctx context.Context, query searchQuery) (searchResult, error) {
 			session, _ := ctx.Value(journalKey{}).(journal)
-			matches := registry.Search(callable(session.owner.tools.Tools().List()), query.Query)
+			tools := session.owner.tools.Tools().List()
+			session.read(func(st *state) { tools = activeOf(tools, st.preferences.ActiveTools) })
+			matches := registry.Search(callable(tools), query.Query)
 			result := searchResult{Tools: []toolSummary{}, Total: len(matches)}
 			for _, match := range matches[:min(len(matches), maxSearchResults)] {
 				summary := []rune(match.Description)

@@ -8,7 +8,6 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/entry"
-	"github.com/arena/arena/runtime/model"
 )
 
 // errSetAside ends the goroutine of a turn that goes on waiting without it.
@@ -22,6 +21,13 @@ type driver struct {
 	turn  string
 	done  <-chan struct{}
 	stop  context.CancelCauseFunc
+
+	// These two are written under the lock.
+	equipment *equipment     // nil until it has been resolved
+	retry     *entry.Retried // the one that is waited for
+
+	chosen           choice
+	compactionFailed bool
 }
 
 // stopping reports whether there is a driver, and it has been told to stop.
@@ -37,9 +43,10 @@ func (d *driver) stopping() bool {
 	}
 }
 
-func (l *live) driveLocked() {
+// driveLocked resolves the equipment anew, unless it is given.
+func (l *live) driveLocked(given *equipment) {
 	ctx, stop := context.WithCancelCause(l.contextLocked(l.state.turn.id))
-	d := &driver{live: l, owner: l.owner, turn: l.state.turn.id, done: ctx.Done(), stop: stop}
+	d := &driver{live: l, owner: l.owner, turn: l.state.turn.id, done: ctx.Done(), stop: stop, equipment: given}
 	d.owner.driver = d
 	l.spawnLocked(func() func() {
 		err := d.loop(ctx)
@@ -49,8 +56,11 @@ func (l *live) driveLocked() {
 			switch cause := context.Cause(ctx); {
 			case errors.Is(err, errSetAside) && !errors.Is(cause, errCancelled):
 				return
-			case err != nil && cause != nil:
+			case cause != nil && (err != nil || len(l.state.due()) > 0):
 				err = cause
+			case err == nil && len(l.state.due()) > 0:
+				l.driveLocked(d.equipment)
+				return
 			}
 			_ = l.endTurnLocked(arenaerr.From(err, arenaerr.Model)) // the owner keeps the failure
 		}
@@ -65,6 +75,9 @@ func (d *driver) loop(ctx context.Context) (err error) {
 			err = arenaerr.Internal.Errorf("the turn failed on a fault in the model's client or in Arena: %v", value)
 		}
 	}()
+	if ctx, err = d.prepare(ctx); err != nil {
+		return err
+	}
 	for {
 		if err := d.runCalls(ctx); err != nil {
 			return err
@@ -83,6 +96,36 @@ func (d *driver) loop(ctx context.Context) (err error) {
 			return nil
 		}
 	}
+}
+
+// prepare equips the turn, and before its first step, settles its instructions.
+func (d *driver) prepare(ctx context.Context) (_ context.Context, err error) {
+	equipment := d.equipment
+	if equipment == nil {
+		if equipment, err = d.owner.session.resolve(ctx); err != nil {
+			return nil, err
+		}
+	}
+	d.mu.Lock()
+	turn, first, described := d.state.turn.public(), d.state.turn.step == 0, d.state.clientTools
+	d.mu.Unlock()
+	client, err := clientTools(described)
+	if err != nil {
+		return nil, err
+	}
+	ctx = equipment.decorate(ctx)
+	var instructions string
+	if first {
+		instructions = equipment.instruct(ctx, *turn)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.equipment = equipment
+	d.owner.attach(equipment.Tools, client)
+	if first && instructions != d.state.instructions {
+		err = d.appendLocked(d.turn, entry.Instructed{Text: instructions})
+	}
+	return ctx, err
 }
 
 // runCalls runs the calls of the last reply that have no result yet.
@@ -107,39 +150,23 @@ func (d *driver) runCalls(ctx context.Context) error {
 	return nil
 }
 
-// step asks the model for one reply, and logs it as it comes.
-func (d *driver) step(ctx context.Context) (model.Reply, error) {
-	var history []remembered
-	var found []string
-	stream := stream{driver: d}
-	// The model is not called for a turn, or on results, that the store lacks.
-	err := d.commit(func() error {
-		if err := d.checkLimitsLocked(); err != nil {
-			return err
-		}
-		d.owner.announced = map[string]bool{}
-		stream.step, stream.writer = d.state.turn.step+1, d.writer
-		var bodies []entry.Body
-		if untold := d.state.untold; len(untold) > 0 {
-			bodies = append(bodies, entry.ContextDelivered{Step: stream.step, Contexts: untold})
-		}
-		err := d.appendLocked(d.turn, append(bodies, entry.StepStarted{Step: stream.step})...)
-		history, found = d.state.history, d.state.found
-		return err
-	})
-	if err != nil {
-		return model.Reply{}, err
+// AbortRetry fails a turn that waits to ask its model again, and reports whether
+// there was one.
+func (s *Session) AbortRetry(ctx context.Context) (bool, error) {
+	seq, err := s.command(ctx, command{AbortRetry: true})
+	if err != nil || seq == 0 {
+		return false, err
 	}
-	messages, err := d.owner.session.conversation(ctx, history)
-	if err != nil {
-		return model.Reply{}, err
+	return true, await[entry.TurnEnded](ctx, s, seq)
+}
+
+func (l *live) abortRetryLocked() (seq int64) {
+	d := l.owner.driver
+	if d == nil || d.retry == nil {
+		return 0
 	}
-	request := model.Request{Messages: messages, Tools: offer(d.owner.tools.Tools().List(), found, d.host.options.MaxTools)}
-	reply, err := d.host.options.Model.Stream(ctx, request, stream.take)
-	if err != nil {
-		return reply, err
-	}
-	return reply, stream.finish(reply)
+	d.stop(arenaerr.Model.Errorf("the retry was aborted: %s", d.retry.Reason))
+	return l.state.seq
 }
 
 func (d *driver) checkLimitsLocked() error {
@@ -151,8 +178,8 @@ func (d *driver) checkLimitsLocked() error {
 		return arenaerr.Storage.Errorf("a call's result could not be recorded")
 	case t.most >= options.MaxIdenticalFailures:
 		return arenaerr.Limit.Errorf("the turn was stopped: the same %.200s call failed %d times", t.mostTool, t.most)
-	case t.step >= options.MaxSteps:
-		return arenaerr.Limit.Errorf("the turn was stopped after %d steps: send a message to go on, or raise ARENA_MAX_STEPS", t.step)
+	case t.step-t.spokenAt >= options.MaxSteps:
+		return arenaerr.Limit.Errorf("the turn was stopped after %d steps: send a message to go on, or raise ARENA_MAX_STEPS", options.MaxSteps)
 	}
 	return nil
 }

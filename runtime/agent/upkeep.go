@@ -144,7 +144,7 @@ func (h *Host) adopt(ctx context.Context, id string) error {
 }
 
 // attend reads the inbox of a session that this process owns, and takes up one
-// whose answer has come or whose approval has expired.
+// whose answer has come, whose approval has expired or whose queue can go on.
 func (h *Host) attend(ctx context.Context, id string) error {
 	owned, err := h.readInbox(ctx, id)
 	if err != nil || !owned && h.options.Guest {
@@ -156,6 +156,7 @@ func (h *Host) attend(ctx context.Context, id string) error {
 	}
 	needed := false
 	err = s.view(ctx, func(st *state) {
+		needed = st.nextTurn() != nil && !owned
 		for _, c := range st.calls {
 			needed = needed || c.ready() && !owned // an owner resumes by itself
 			if r := c.request; r != nil && r.Approval != nil && time.Now().Before(r.Approval.Expires) {

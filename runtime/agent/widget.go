@@ -62,63 +62,97 @@ func (w Widget) View(ctx context.Context) (widget.View, error) {
 
 // SetState replaces the state, unless that has been written since the revision seen.
 func (w Widget) SetState(ctx context.Context, seen int64, state json.RawMessage) (revision int64, err error) {
-	err = w.change(ctx, func(ctx context.Context, m *widget.Manager) (err error) {
-		revision, err = m.SetState(ctx, w.id, seen, state)
-		return err
-	})
-	return revision, err
+	return w.change(ctx, widgetChange{Verb: setState, Seen: seen, Value: state})
 }
 
 // SetContext replaces what the widget tells the model with its next step.
 func (w Widget) SetContext(ctx context.Context, told json.RawMessage) (revision int64, err error) {
-	err = w.change(ctx, func(ctx context.Context, m *widget.Manager) (err error) {
-		revision, err = m.SetContext(ctx, w.id, told)
-		return err
-	})
-	return revision, err
+	return w.change(ctx, widgetChange{Verb: setContext, Value: told})
 }
 
 // Update replaces the props with the JSON form of props.
 func (w Widget) Update(ctx context.Context, props any) error {
-	return w.change(ctx, func(ctx context.Context, m *widget.Manager) error { return m.Update(ctx, w.id, props) })
+	encoded, err := json.Marshal(props)
+	if err != nil {
+		return arenaerr.Validation.Errorf("the props of widget %.200q have no JSON form: %w", w.id, err)
+	}
+	_, err = w.change(ctx, widgetChange{Verb: updateProps, Value: encoded})
+	return err
 }
 
 // Unmount removes the widget, and denies its calls that wait for approval.
 func (w Widget) Unmount(ctx context.Context, reason string) error {
-	return w.change(ctx, func(ctx context.Context, m *widget.Manager) error { return m.Unmount(ctx, w.id, reason) })
+	_, err := w.change(ctx, widgetChange{Verb: unmount, Value: []byte(reason)})
+	return err
 }
 
 // Revoke ends the grant, and denies the widget's calls that wait for approval.
 func (w Widget) Revoke(ctx context.Context) error {
-	return w.change(ctx, func(ctx context.Context, m *widget.Manager) error { return m.Revoke(ctx, w.id) })
+	_, err := w.change(ctx, widgetChange{Verb: revoke})
+	return err
 }
 
 // Resume lifts a suspension.
 func (w Widget) Resume(ctx context.Context) error {
-	return w.change(ctx, func(ctx context.Context, m *widget.Manager) error { return m.Resume(ctx, w.id) })
+	_, err := w.change(ctx, widgetChange{Verb: resume})
+	return err
 }
 
-// change holds the session, but not its lock, which the manager's journal takes.
-func (w Widget) change(ctx context.Context, apply func(context.Context, *widget.Manager) error) error {
+// widgetChange is a change to a widget as a command.
+type widgetChange struct {
+	ID    string `json:"id"`
+	Verb  string `json:"verb"`
+	Seen  int64  `json:"seen,omitempty"`
+	Value []byte `json:"value"` // not checked yet, so perhaps no JSON
+}
+
+// The verbs of a widgetChange.
+const (
+	setState    = "state"
+	setContext  = "context"
+	updateProps = "props"
+	unmount     = "unmount"
+	revoke      = "revoke"
+	resume      = "resume"
+)
+
+func (w Widget) change(ctx context.Context, change widgetChange) (revision int64, err error) {
 	if _, err := w.Get(ctx); err != nil { // a view that goes on after its unmount costs no write
-		return err
+		return 0, err
 	}
-	done := make(chan error, 1)
-	err := w.session.ownSoon(ctx, func(l *live) error {
-		if err := l.equipLocked(w.session); err != nil {
-			return err
-		}
-		working, manager := l.contextLocked(""), l.owner.tools.Widgets()
-		l.spawnLocked(func() func() {
-			err := apply(working, manager)
-			return func() { done <- err }
-		})
-		return nil
+	change.ID = w.id
+	return w.session.command(ctx, command{Widget: &change})
+}
+
+// changeWidgetLocked goes on without the lock, which the manager's journal takes.
+func (l *live) changeWidgetLocked(s *Session, change widgetChange, reply replier) {
+	if err := l.equipLocked(s); err != nil {
+		reply(0, err)
+		return
+	}
+	ctx, manager := l.contextLocked(""), l.owner.tools.Widgets()
+	l.spawnLocked(func() func() {
+		revision, err := change.apply(ctx, manager)
+		return func() { reply(revision, err) }
 	})
-	if err != nil {
-		return err
+}
+
+func (c widgetChange) apply(ctx context.Context, m *widget.Manager) (revision int64, err error) {
+	switch c.Verb {
+	case setState:
+		return m.SetState(ctx, c.ID, c.Seen, c.Value)
+	case setContext:
+		return m.SetContext(ctx, c.ID, c.Value)
+	case updateProps:
+		return 0, m.Update(ctx, c.ID, json.RawMessage(c.Value))
+	case unmount:
+		return 0, m.Unmount(ctx, c.ID, string(c.Value))
+	case revoke:
+		return 0, m.Revoke(ctx, c.ID)
+	case resume:
+		return 0, m.Resume(ctx, c.ID)
 	}
-	return <-done
+	return 0, errUnknownCommand
 }
 
 // Call runs a tool under the instance's grant, as [Session.Call] does. The name

@@ -86,6 +86,9 @@ type InputRequested struct {
 	Origin    executor.Origin     `json:"origin"`
 	Questions []executor.Question `json:"questions"`
 	Approval  *Approval           `json:"approval,omitempty"` // set if the policy asks, and not the tool
+	// ClientParams, if set, are the arguments of a tool that the client executes.
+	// There are no questions then, and ResultSupplied ends the request.
+	ClientParams json.RawMessage `json:"clientParams,omitempty"`
 	// Durable says that no process need stay for the answer.
 	Durable bool `json:"durable,omitempty"`
 }
@@ -112,6 +115,14 @@ type InputWithdrawn struct {
 	CallID    string `json:"callId"`
 }
 
+// ResultSupplied holds what a client's own tool gave. It may come before the call
+// has asked for it.
+type ResultSupplied struct {
+	CallID  string          `json:"callId"`
+	Output  json.RawMessage `json:"output,omitempty"`
+	Failure string          `json:"failure,omitempty"` // empty on success
+}
+
 // Audited is the line of the audit trail for one call. It outlives its session,
 // so it holds no result, and its arguments are shortened and free of secrets.
 type Audited struct {
@@ -136,4 +147,5 @@ func (CallEnded) kind() string      { return "call.end" }
 func (InputRequested) kind() string { return "input.request" }
 func (InputAnswered) kind() string  { return "input.answer" }
 func (InputWithdrawn) kind() string { return "input.withdraw" }
+func (ResultSupplied) kind() string { return "input.supply" }
 func (Audited) kind() string        { return "audit" }

@@ -33,6 +33,17 @@ func init() {
 	register[WidgetUpdated]()
 	register[WidgetUnmounted]()
 	register[ContextDelivered]()
+	register[ResultSupplied]()
+	register[Queued]()
+	register[Delivered]()
+	register[Dequeued]()
+	register[QueueResumed]()
+	register[Configured]()
+	register[Instructed]()
+	register[ModelReplaced]()
+	register[CompactionStarted]()
+	register[CompactionEnded]()
+	register[Replied]()
 }
 
 func register[B Body]() {

@@ -14,6 +14,10 @@
 // never got to has only CallEnded and Audited. Calls and widget changes also
 // happen outside turns.
 //
+// Delivered comes between steps. A compaction comes before a step, within one that
+// overflowed, or outside turns. Changes to the queue and the preferences, and
+// Replied, come at any time and belong to no turn.
+//
 // The JSON form of these types is a stored format: a field may be added, and
 // any other change is a new kind. Readers should pass over bodies they do not know.
 package entry

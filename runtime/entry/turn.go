@@ -3,6 +3,7 @@ package entry
 import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/registry"
 	"github.com/arena/arena/runtime/model"
 )
 
@@ -19,6 +20,10 @@ type TurnStarted struct {
 	Prompt      string                 `json:"prompt"`  // what the user typed
 	Message     model.Message          `json:"message"` // what the model gets; stored images are references
 	Attachments []workspace.Attachment `json:"attachments,omitempty"`
+	// Purpose is that of the message. With Notice and Continuation, no user spoke,
+	// and Prompt is empty.
+	Purpose     Purpose               `json:"purpose,omitempty"`
+	ClientTools []registry.Descriptor `json:"clientTools,omitempty"`
 }
 
 // Outcome is how a turn ended.
@@ -36,6 +41,7 @@ const (
 type TurnEnded struct {
 	Outcome Outcome         `json:"outcome"`
 	Error   *arenaerr.Error `json:"error,omitempty"` // nil only on success
+	Usage   model.Usage     `json:"usage,omitzero"`  // of all its steps and compactions
 }
 
 // StepStarted precedes a request to the model. Steps count from 1 in each turn.
@@ -75,8 +81,10 @@ type Delta struct {
 // Retried says that the request to the model is made again. What the new
 // attempt repeats is not logged twice.
 type Retried struct {
-	Attempt int    `json:"attempt"` // from 1
-	Reason  string `json:"reason"`
+	Attempt    int    `json:"attempt"` // from 1
+	Reason     string `json:"reason"`
+	MaxRetries int    `json:"maxRetries,omitempty"`
+	WaitMS     int64  `json:"waitMs,omitempty"` // before the new attempt
 }
 
 // StepReset withdraws the step's deltas so far, because a retry said something else.
@@ -92,7 +100,9 @@ type StepEnded struct {
 	// Malformed holds, by call id, what the model sent in place of such an object.
 	Malformed map[string]string `json:"malformed,omitempty"`
 	// Partial says that the reply did not end: Message is what had been delivered.
-	Partial bool `json:"partial,omitempty"`
+	Partial bool        `json:"partial,omitempty"`
+	Model   string      `json:"model,omitempty"` // the one that answered
+	Usage   model.Usage `json:"usage,omitzero"`
 }
 
 func (MessageAdded) kind() string { return "message" }

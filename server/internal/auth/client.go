@@ -1,7 +1,6 @@
 package auth
 
 import (
-	"encoding/json"
 	"errors"
 	"net/http"
 
@@ -89,6 +88,6 @@ func InRealFolder(session store.Session) bool {
 	if string(session.Attributes[agent.NPMAttribute]) == "{}" {
 		return true
 	}
-	var settings struct{ Setup *agent.Setup }
-	return json.Unmarshal(session.Attributes["agent"], &settings) != nil || settings.Setup == nil || settings.Setup.Workspace != ""
+	setup, err := agent.SetupOf(session)
+	return err != nil || setup.Workspace != ""
 }

@@ -1,0 +1,118 @@
+package agent
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"slices"
+
+	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/executor"
+	"github.com/arena/arena/registry"
+	"github.com/arena/arena/runtime/entry"
+)
+
+// clientSource is the source of the tools that a client executes.
+const clientSource = "client"
+
+const (
+	maxClientTools       = 128
+	maxClientToolsBytes  = 1 << 20
+	maxClientResultBytes = 4 << 20
+)
+
+// Supply gives the model's call of a client tool its result: JSON, a failure, or
+// both. The calls of one reply may be supplied in any order. Any other call, and
+// one that has its result, is a Conflict.
+func (s *Session) Supply(ctx context.Context, callID string, output json.RawMessage, failure string) error {
+	if len(output)+len(failure) > maxClientResultBytes {
+		return arenaerr.Limit.Errorf("a tool's result is at most %d MB", maxClientResultBytes>>20)
+	}
+	if len(output) > 0 {
+		if err := registry.CheckJSON(output); err != nil {
+			return arenaerr.Validation.Errorf("a tool's output must be JSON, such as a quoted string: %w", err)
+		}
+	}
+	result := entry.ResultSupplied{CallID: callID, Failure: tidy(failure)}
+	if len(output) > 0 {
+		result.Output = bytes.Clone(output)
+	}
+	_, err := s.command(ctx, command{Supply: &result})
+	return err
+}
+
+func (l *live) supplyLocked(result entry.ResultSupplied) error {
+	c := l.state.call(result.CallID)
+	if c == nil || c.Origin != byModel || c.supplied != nil ||
+		!slices.ContainsFunc(l.state.clientTools, func(tool registry.Descriptor) bool { return tool.Name == c.Name }) {
+		return arenaerr.Conflict.Errorf("no call %.200q waits for a result from the client", result.CallID)
+	}
+	return l.appendLocked(c.turn, result)
+}
+
+// checkClientTools returns what is kept of a client's descriptors. It cannot give
+// itself a source or hints, by which a policy would judge it.
+func (s *Session) checkClientTools(given []registry.Descriptor, equipment *equipment) (kept []registry.Descriptor, err error) {
+	if len(given) == 0 {
+		return nil, nil
+	}
+	if len(given) > maxClientTools || descriptorBytes(given) > maxClientToolsBytes {
+		return nil, arenaerr.Limit.Errorf("a client may bring %d tools, of %d MB together", maxClientTools, maxClientToolsBytes>>20)
+	}
+	own := join(s.host.Tools(), s.host.finder, equipment.Tools)
+	for _, tool := range given {
+		if _, taken := own.Route(tool.Name); taken {
+			return nil, arenaerr.Conflict.Errorf("the session has a tool %.200q already: give the client's another name", tool.Name)
+		}
+		kept = append(kept, registry.Descriptor{
+			Name: tool.Name, Description: tidy(tool.Description), Parameters: bytes.Clone(tool.Parameters),
+			Source: clientSource, Hints: registry.Hints{Reentrant: true},
+		})
+	}
+	if _, err := clientTools(kept); err != nil {
+		return nil, arenaerr.Validation.Errorf("the client's tools: %w", err)
+	}
+	return kept, nil
+}
+
+func clientTools(descriptors []registry.Descriptor) (*executor.Mux, error) {
+	if len(descriptors) == 0 {
+		return nil, nil
+	}
+	return executor.NewMux(executor.Describe(executor.Switch(awaitClient), descriptors...))
+}
+
+// awaitClient waits as a question does, until the log has the call's result.
+func awaitClient(ctx context.Context, name string, _ json.RawMessage) (any, error) {
+	call := executor.CallFrom(ctx)
+	if call.Origin != byModel {
+		return nil, executor.Unknown(name)
+	}
+	if _, err := call.Ask(ctx, nil); err != nil {
+		return nil, err
+	}
+	var result *entry.ResultSupplied
+	session, _ := ctx.Value(journalKey{}).(journal)
+	session.read(func(st *state) {
+		if c := st.call(call.ID); c != nil {
+			result = c.supplied
+		}
+	})
+	var output any
+	if result == nil {
+		return nil, arenaerr.Execution.Errorf("no client is there to run %s", name)
+	} else if result.Output != nil {
+		output = result.Output
+	}
+	if result.Failure != "" {
+		return output, arenaerr.Execution.Errorf("%s", result.Failure)
+	}
+	return output, nil
+}
+
+func descriptorBytes(tools []registry.Descriptor) (size int) {
+	for i := range tools {
+		size += len(tools[i].Name) + len(tools[i].Description) + len(tools[i].Parameters)
+	}
+	return size
+}

@@ -1,0 +1,167 @@
+package agent
+
+import (
+	"context"
+	"encoding/base64"
+	"io"
+	"net/url"
+	"path"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/runtime/model"
+)
+
+// Limits on one message.
+const (
+	maxIDBytes         = 256
+	maxPromptBytes     = 8 << 20
+	maxAttachments     = 10
+	maxAttachmentBytes = 50 << 20
+	maxImageURLBytes   = 8 << 10
+	maxTitleRunes      = 80
+)
+
+var errAttachmentsTooLarge = arenaerr.Limit.Errorf("a message's attachments are at most %d MB together", maxAttachmentBytes>>20)
+
+// Image is a picture within a message: a PNG, JPEG, GIF or WebP file's bytes, or a URL.
+type Image struct {
+	Data []byte
+	URL  string // a base64 data URI, or an http(s) address for the model's provider to fetch
+}
+
+// check holds a prompt to the limits, and returns its attachments.
+func (s *Session) check(prompt Prompt) (attachments []workspace.Attachment, err error) {
+	var total int64
+	for _, image := range prompt.Images {
+		total += int64(len(image.Data) + base64.StdEncoding.DecodedLen(len(image.URL)))
+	}
+	switch {
+	case len(prompt.ID) > maxIDBytes || !utf8.ValidString(prompt.ID) || strings.ContainsFunc(prompt.ID, unicode.IsControl):
+		return nil, arenaerr.Validation.Errorf("a message id is at most %d bytes of UTF-8, without control characters", maxIDBytes)
+	case len(prompt.Text) > maxPromptBytes:
+		return nil, arenaerr.Limit.Errorf("a message holds at most %d MB of text: attach it as a file", maxPromptBytes>>20)
+	case len(prompt.Attachments)+len(prompt.Images) > maxAttachments:
+		return nil, arenaerr.Limit.Errorf("a message has at most %d attachments", maxAttachments)
+	case total > maxAttachmentBytes:
+		return nil, errAttachmentsTooLarge
+	case len(prompt.Attachments)+len(prompt.Images) == 0 && prompt.Text == "":
+		return nil, arenaerr.Validation.Errorf("message must contain text or at least one attachment")
+	case len(prompt.Attachments) == 0:
+		return nil, nil
+	}
+	ws, err := s.Workspace()
+	if err != nil {
+		return nil, err
+	}
+	for _, cited := range prompt.Attachments {
+		attachment, err := ws.Attachment(cited)
+		if err != nil {
+			return nil, err
+		}
+		attachments, total = append(attachments, attachment), total+attachment.Size
+	}
+	if total > maxAttachmentBytes {
+		return nil, errAttachmentsTooLarge
+	}
+	return attachments, nil
+}
+
+// compose returns a user's message as the model gets it, with its images stored.
+func (s *Session) compose(ctx context.Context, prompt Prompt, attachments []workspace.Attachment) (model.Message, error) {
+	message := model.Message{Role: model.User}
+	if len(attachments)+len(prompt.Images) == 0 {
+		message.Content = prompt.Text
+		return message, nil
+	}
+	for i, image := range prompt.Images {
+		reference, err := s.storeInline(ctx, image)
+		if err != nil {
+			return message, arenaerr.From(err, arenaerr.Storage).Code.Errorf("image %d: %w", i+1, err)
+		}
+		message.Parts = append(message.Parts, model.Part{Image: reference})
+	}
+	var names []string
+	var list string
+	if len(attachments) > 0 {
+		ws, err := s.Workspace()
+		if err != nil {
+			return message, err
+		}
+		for _, attachment := range attachments {
+			names = append(names, attachment.Name)
+			if image, err := s.storeIfImage(ctx, ws, attachment.Path); err != nil {
+				return message, err
+			} else if image != "" {
+				message.Parts = append(message.Parts, model.Part{Image: image})
+			}
+		}
+		list = "The user attached these files, which are in " + path.Join(ws.Home(), "uploads") + "/\n" + strings.Join(names, ",\n")
+	}
+	if prompt.Text != "" {
+		message.Parts = append(message.Parts, model.Part{Text: prompt.Text})
+	}
+	if list != "" {
+		message.Parts = append(message.Parts, model.Part{Text: "\n\n" + block(list)})
+	}
+	return message, nil
+}
+
+// storeInline returns what stands for an image in the log.
+func (s *Session) storeInline(ctx context.Context, image Image) (_ string, err error) {
+	switch {
+	case (image.URL == "") == (len(image.Data) == 0):
+		return "", arenaerr.Validation.Errorf("it needs either data or a URL")
+	case strings.HasPrefix(image.URL, "data:"):
+		_, encoded, _ := strings.Cut(image.URL, ";base64,")
+		if image.Data, err = base64.StdEncoding.DecodeString(encoded); err != nil {
+			return "", arenaerr.Validation.Errorf("its data URI is not in base64: %w", err)
+		}
+	case image.URL != "":
+		address, err := url.Parse(image.URL)
+		if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" || len(image.URL) > maxImageURLBytes {
+			return "", arenaerr.Validation.Errorf("its URL must be a data URI, or an http(s) address of at most %d bytes", maxImageURLBytes)
+		}
+		return address.String(), nil
+	}
+	mediaType := workspace.ImageType(image.Data)
+	if mediaType == "" {
+		return "", arenaerr.Validation.Errorf("it is not a PNG, JPEG, GIF or WebP file")
+	}
+	return s.storeImage(ctx, mediaType, image.Data)
+}
+
+// storeIfImage returns the reference to a file that is an image, and else "".
+func (s *Session) storeIfImage(ctx context.Context, ws *workspace.Workspace, name string) (string, error) {
+	file, err := ws.Open(name)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	head := make([]byte, 32)
+	n, _ := file.ReadAt(head, 0) // a shorter file is judged by what it has
+	mediaType := workspace.ImageType(head[:n])
+	if mediaType == "" {
+		return "", nil
+	}
+	data, err := io.ReadAll(io.LimitReader(file, workspace.MaxUploadBytes))
+	if err != nil {
+		return "", arenaerr.Storage.Errorf("reading %s: %w", name, err)
+	}
+	return s.storeImage(ctx, mediaType, data)
+}
+
+// tidy returns a person's words as the log will give them back.
+func tidy(text string) string { return strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD")) }
+
+// titleOf returns the start of text, on one line.
+func titleOf(text string) string {
+	title := []rune(strings.Join(strings.Fields(strings.ToValidUTF8(text[:min(len(text), 8*maxTitleRunes)], "")), " "))
+	if len(title) > maxTitleRunes {
+		title = append(title[:maxTitleRunes-1], '…')
+	}
+	return string(title)
+}
