@@ -36,15 +36,19 @@ func (r Reply) Then(others ...Reply) Reply {
 }
 
 // Say streams text, one chunk for each delta.
-func Say(deltas ...string) Reply { return streamField("content", deltas) }
+func Say(deltas ...string) Reply { return streamField("content", "text", deltas) }
 
 // Think streams reasoning, one chunk for each delta.
-func Think(deltas ...string) Reply { return streamField("reasoning_content", deltas) }
+func Think(deltas ...string) Reply { return streamField("reasoning_content", "thinking", deltas) }
 
-func streamField(field string, deltas []string) Reply {
+func streamField(field, block string, deltas []string) Reply {
 	return replyStep(func(x *modelExchange) {
 		for _, delta := range deltas {
-			x.delta(jsonObject{field: delta})
+			if x.blocks != nil {
+				x.blocks.text(block, delta)
+			} else {
+				x.delta(jsonObject{field: delta})
+			}
 		}
 	})
 }
@@ -163,6 +167,7 @@ type modelExchange struct {
 	request ModelRequest
 	w       http.ResponseWriter
 	gone    <-chan struct{}
+	blocks  *blockWriter // nil for chat completions
 
 	calls              int
 	reason             string
@@ -184,6 +189,10 @@ func (x *modelExchange) end() {
 	if x.calls > 0 {
 		usual = "tool_calls"
 	}
+	if x.blocks != nil {
+		x.blocks.end(cmp.Or(x.reason, usual))
+		return
+	}
 	x.choice(jsonObject{}, cmp.Or(x.reason, usual))
 	x.event(fmt.Sprintf(`{"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}}`,
 		x.prompt, x.completion, x.prompt+x.completion))
@@ -191,6 +200,11 @@ func (x *modelExchange) end() {
 }
 
 func (x *modelExchange) call(id, name string, fragments []string) {
+	if x.blocks != nil {
+		x.blocks.call(id, name, fragments)
+		x.calls++
+		return
+	}
 	if len(fragments) == 0 {
 		fragments = []string{""}
 	}
@@ -208,7 +222,13 @@ func (x *modelExchange) call(id, name string, fragments []string) {
 	x.calls++
 }
 
-func (x *modelExchange) delta(delta any) { x.choice(delta, nil) }
+func (x *modelExchange) delta(delta any) {
+	if x.blocks != nil {
+		x.blocks.delta(delta)
+	} else {
+		x.choice(delta, nil)
+	}
+}
 
 func (x *modelExchange) choice(delta, reason any) {
 	x.event(x.encode(jsonObject{

@@ -17,11 +17,12 @@ import (
 
 // ModelRequest is a request as a [ModelServer] received it.
 type ModelRequest struct {
-	Header   http.Header
-	Body     []byte
-	Model    string
-	Messages []model.Message
-	Tools    []registry.Descriptor // with the names and schemas that the model sees
+	Anthropic bool // it came to /messages; Messages and Tools read the same on both wires
+	Header    http.Header
+	Body      []byte
+	Model     string
+	Messages  []model.Message
+	Tools     []registry.Descriptor // with the names and schemas that the model sees
 }
 
 // Last returns the newest message.

@@ -29,6 +29,7 @@ func TestModelServerPlaysItsScriptInOrder(t *testing.T) {
 		want.Role, want.Usage = model.Assistant, []byte(`{"prompt_tokens":10,"completion_tokens":5,"total_tokens":15}`)
 		request := model.Request{Messages: []model.Message{{Role: model.User, Content: "echo"}}}
 		reply, err := srv.Model().Stream(t.Context(), request, func(model.Delta) error { return nil })
+		want.Origin = reply.Message.Origin
 		if diff := cmp.Diff(want, reply.Message); err != nil || diff != "" || len(srv.Requests()) != i+1 {
 			t.Fatalf("reply %d after %d requests: %v\n%s", i, len(srv.Requests()), err, diff)
 		}
@@ -98,5 +99,48 @@ func TestModelServerEndsAHangingReplyWithTheTest(t *testing.T) {
 	})
 	if <-ended == nil {
 		t.Error("the hanging request was answered")
+	}
+}
+
+func TestModelServerIsAsStrictAsAnthropic(t *testing.T) {
+	const (
+		text, call = `{"type":"text","text":"Hi"}`, `{"type":"tool_use","id":"a","name":"f","input":{}}`
+		result     = `{"type":"tool_result","tool_use_id":"a"}`
+		marked     = `{"type":"text","text":"Hi","cache_control":{}},`
+		thinking   = `"thinking":{"type":"enabled","budget_tokens":1024},`
+	)
+	body := func(settings string, turns ...string) string {
+		for i, turn := range turns {
+			turns[i] = fmt.Sprintf(`{"role":%q,"content":[%s]}`, []string{"user", "assistant"}[i%2], turn)
+		}
+		return `{"max_tokens":2000,` + settings + `"messages":[` + strings.Join(turns, ",") + `]}`
+	}
+	for _, tc := range [][2]string{
+		{body("", text, call, result), "no reply left"},
+		{body(`"max_tokens":0,`, text), "max_tokens"},
+		{body(thinking+`"max_tokens":1024,`, text), "budget_tokens"},
+		{body(thinking+`"temperature":0,`, text), "temperature"},
+		{body(thinking, text, call, result), "does not start with its thinking"},
+		{body("", ""), "content is empty"},
+		{body("", `{"type":"text","text":" "}`), "text is empty"},
+		{body("", text, text), "do not end with the user's"},
+		{body("", text, call, text), "not followed by its result"},
+		{body("", text, text, result), "answers no open call"},
+		{body("", text, call, text+","+result), "after other content"},
+		{body("", text, `{"type":"thinking","thinking":"Hm."},`+text, text), "signature"},
+		{body("", text, strings.Replace(call, `"a"`, `"a.b"`, 1), result), "call id"},
+		{body("", strings.Repeat(marked, 5)+text), "breakpoints"},
+	} {
+		complaints := modelComplaints{t, make(chan string, 1)}
+		request, _ := http.NewRequest(http.MethodPost, arenatest.NewModelServer(complaints).URL+"/messages", strings.NewReader(tc[0]))
+		request.Header.Set("Anthropic-Version", "2023-06-01")
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
+		response.Body.Close()
+		if heard := <-complaints.heard; response.StatusCode != http.StatusBadRequest || !strings.Contains(heard, tc[1]) {
+			t.Errorf("%s: got %d and %q, want %q", tc[0], response.StatusCode, heard, tc[1])
+		}
 	}
 }

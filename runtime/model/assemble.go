@@ -24,10 +24,21 @@ type assembler struct {
 	finished   bool // the provider has said that the reply is over
 	truncated  bool
 	inMessages bool // the reply comes as messages rather than as deltas
+	// On a wire that has a closing event, nothing else makes a reply whole.
+	mustClose, closed bool
 }
 
 func newAssembler(tools *toolset, emit func(Delta) error) *assembler {
 	return &assembler{tools: tools, emit: emit}
+}
+
+// whole reports whether the reply is, given that the response has ended, perhaps
+// with [DONE], or was one JSON document.
+func (a *assembler) whole(done, document bool) bool {
+	if a.mustClose {
+		return a.closed
+	}
+	return a.finished || (done && a.started) || (document && a.inMessages)
 }
 
 // chunk takes valid JSON: a chunk of a stream, or a whole completion.
@@ -108,9 +119,9 @@ func (a *assembler) finishReason(reason string) error {
 	switch strings.ToLower(reason) {
 	case "":
 		return nil
-	case "length", "max_tokens", "model_length":
+	case "length", "max_tokens", "model_length", "model_context_window_exceeded":
 		a.truncated = true
-	case "content_filter":
+	case "content_filter", "refusal":
 		return &failure{message: "the provider's content filter stopped the reply"}
 	case "error", "abort", "network_error", "insufficient_system_resource":
 		return broken("the provider gave up on the reply (finish reason %s)", reason)

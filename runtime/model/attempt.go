@@ -2,6 +2,7 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -44,50 +45,57 @@ func stayOnOrigin(next *http.Request, via []*http.Request) error {
 }
 
 // attempt makes one request. Its error is a *failure, or else came from emit.
-func (c *openAI) attempt(ctx context.Context, body []byte, reply *assembler) (Reply, error) {
+func (o *outgoing) attempt(ctx context.Context, body []byte, emit func(Delta) error) (result Reply, err error) {
+	reply := newAssembler(o.tools, emit)
+	err = o.exchange(ctx, http.MethodPost, o.base.JoinPath(o.wire.route()), body, func(response io.Reader) error {
+		result, err = readReply(response, reply, o.wire.decoder(reply))
+		return err
+	})
+	return result, err
+}
+
+// exchange sends a request and hands the body of a successful response to read.
+func (o *outgoing) exchange(ctx context.Context, method string, target *url.URL, body []byte, read func(io.Reader) error) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.endpoint.String(), bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, target.String(), bytes.NewReader(body))
 	if err != nil {
-		return Reply{}, c.unreachable(err)
+		return o.unreachable(err)
 	}
 	request.Header.Set("Content-Type", "application/json")
 	request.Header.Set("Accept", "text/event-stream, application/json")
 	request.Header.Set("User-Agent", "arena")
-	if c.key != "" {
-		request.Header.Set("Authorization", "Bearer "+c.key)
-	}
+	o.wire.authorize(request.Header, o.options.APIKey, o.made)
 
-	watch := newWatchdog(ctx, cancel, c.idle)
+	watch := newWatchdog(ctx, cancel, cmp.Or(o.options.IdleTimeout, 5*time.Minute))
 	defer watch.timer.Stop()
-	response, err := c.http.Do(request)
+	response, err := o.http.Do(request)
 	if err != nil {
 		if silent := watch.failure(); silent != nil {
-			return Reply{}, silent
+			return silent
 		}
-		return Reply{}, c.unreachable(err)
+		return o.unreachable(err)
 	}
 	defer response.Body.Close()
 	watch.body = response.Body
 	if response.StatusCode >= http.StatusMultipleChoices {
-		return Reply{}, refusal(response, watch)
+		return refusal(response, watch)
 	}
-
-	result, err := readReply(watch, reply)
-	if err == nil {
-		watch.timer.Reset(drainTime)
-		_, _ = io.Copy(io.Discard, response.Body) // the reply is whole either way
+	if err := read(watch); err != nil {
+		return err
 	}
-	return result, err
+	watch.timer.Reset(drainTime)
+	_, _ = io.Copy(io.Discard, response.Body) // the reply is whole either way
+	return nil
 }
 
-func (c *openAI) unreachable(err error) *failure {
+func (c *client) unreachable(err error) *failure {
 	if wrapper, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapper.Err // the wrapper quotes the URL, whose query may be secret
 	}
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	return &failure{
-		message: fmt.Sprintf("no answer from %s: %v", c.endpoint.Host, err),
+		message: fmt.Sprintf("no answer from %s: %v", c.base.Host, err),
 		stage:   requesting, transient: !untrusted, cause: err,
 	}
 }
@@ -95,14 +103,16 @@ func (c *openAI) unreachable(err error) *failure {
 // refusal is the failure of a response whose status is no success.
 func refusal(response *http.Response, body io.Reader) *failure {
 	text, _ := io.ReadAll(io.LimitReader(body, maxErrorBody)) // the status stands without it
-	message := providerFailure(string(text)).message
+	said := providerFailure(string(text))
+	message := said.message
+	overflow := said.overflow && response.StatusCode != http.StatusTooManyRequests
 	if target, err := response.Location(); err == nil && response.StatusCode < http.StatusBadRequest {
 		message = fmt.Sprintf("the endpoint redirects to %s://%s%s; if you trust that address, make it the base URL",
 			target.Scheme, target.Host, target.Path)
 	}
 	return &failure{
-		message: message, status: response.StatusCode, stage: requesting,
-		transient: transientStatus(response.StatusCode), retryAfter: response.Header.Get("Retry-After"),
+		message: message, status: response.StatusCode, stage: requesting, overflow: overflow,
+		transient: transientStatus(response.StatusCode) && !overflow, retryAfter: response.Header.Get("Retry-After"),
 	}
 }
 

@@ -52,7 +52,6 @@ func TestRoutes(t *testing.T) {
 	for _, tc := range []struct{ name, env, base, key, model string }{
 		{"gpt", keys, "https://api.openai.com/v1", "o", "gpt"},
 		{"openai/org/m", "ARENA_API_KEY=k" + keys, "https://api.openai.com/v1", "k", "org/m"},
-		{"anthropic/m", "OPENAI_BASE_URL=" + local + keys, "https://api.anthropic.com/v1", "a", "m"},
 		{"gemini/m", "GOOGLE_API_KEY=x" + keys, gemini, "g", "m"},
 		{"Google/m", "GOOGLE_API_KEY=x", gemini, "x", "m"},
 		{"ollama/m", "OPENAI_BASE_URL=" + local + "/v1/", local + "/v1", "", "m"},

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -35,11 +36,21 @@ type failure struct {
 	status     int // zero when there is none
 	stage      stage
 	transient  bool
+	overflow   bool
 	retryAfter string
 	cause      error
 }
 
 func (f *failure) Error() string { return f.message }
+
+// mentions takes a phrase in lower case.
+func (f *failure) mentions(phrase string) bool {
+	return strings.Contains(strings.ToLower(f.message), phrase)
+}
+
+func (f *failure) isAboutThoughts() bool {
+	return f.status == http.StatusBadRequest && f.mentions("thinking") && f.mentions("block")
+}
 
 // broken is the failure of a stream that may well work the next time.
 func broken(format string, args ...any) *failure {
@@ -56,6 +67,11 @@ func (f *failure) report(key string) *arenaerr.Error {
 	message := f.message
 	if len(key) >= minSecret && strings.Contains(message, key) {
 		message, report.Cause = strings.ReplaceAll(message, key, "[key]"), nil
+	}
+	if f.overflow {
+		report.Cause = ErrOverflow
+	} else if f.transient {
+		report.Cause = errors.Join(ErrOutage, report.Cause)
 	}
 	if f.status != 0 {
 		report.Message += " (" + strings.TrimSpace(fmt.Sprint(f.status, " ", http.StatusText(f.status))) + ")"
@@ -75,7 +91,7 @@ func transientStatus(status int) bool {
 // without an "error" around it, an array of one, or plain text.
 func providerFailure(body string) *failure {
 	if !validJSON(body) {
-		return &failure{message: body}
+		return &failure{message: body, overflow: saysOverflow(body)}
 	}
 	detail := gjson.Parse(body)
 	if detail.IsArray() {
@@ -93,9 +109,12 @@ func providerFailure(body string) *failure {
 		}
 		kind += " " + strings.ToLower(value.Str)
 	}
-	if f.status != 0 {
+	f.overflow = f.status != http.StatusTooManyRequests && saysOverflow(kind+" "+f.message)
+	switch {
+	case f.overflow:
+	case f.status != 0:
 		f.transient = transientStatus(f.status)
-	} else {
+	default:
 		f.transient = slices.ContainsFunc(transientKinds, func(word string) bool { return strings.Contains(kind, word) })
 	}
 	return f
@@ -104,4 +123,21 @@ func providerFailure(body string) *failure {
 // transientKinds are parts of the codes and types of errors that pass.
 var transientKinds = []string{
 	"rate_limit", "throttl", "resource_exhausted", "overloaded", "unavailable", "timeout", "server_error", "internal", "api_error",
+}
+
+func saysOverflow(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc(overflowPhrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// overflowPhrases are how providers say that a request is too long. Only OpenAI has a code for it.
+var overflowPhrases = []string{
+	"context_length_exceeded", "maximum context length", "exceeds the context window", // OpenAI, vLLM
+	"prompt is too long", "exceed context limit", "request_too_large", // Anthropic
+	"exceeds the maximum number of tokens allowed",    // Gemini
+	"range of input length should be",                 // DashScope
+	"contextwindowexceedederror", "input is too long", // LiteLLM, and Bedrock behind it
+	"prompt too long", "exceeds the context length", // Ollama
+	"longer than the maximum model length", // vLLM
+	"exceeds the available context size",   // llama.cpp
 }

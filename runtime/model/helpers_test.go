@@ -38,7 +38,7 @@ func ask(tools ...string) model.Request {
 
 func discard(model.Delta) error { return nil }
 
-func client(t reporter, options model.OpenAIOptions) model.Model {
+func client(t reporter, options model.Options) model.Model {
 	t.Helper()
 	if options.BaseURL == "" {
 		options.BaseURL = unusedURL
@@ -61,7 +61,7 @@ func respond(status int, body io.Reader) *http.Response {
 
 // replaying is a client that makes one attempt and reads this body.
 func replaying(t reporter, body func() io.Reader) model.Model {
-	return client(t, model.OpenAIOptions{MaxRetries: -1, Transport: transport(func(*http.Request) (*http.Response, error) {
+	return client(t, model.Options{MaxRetries: -1, Transport: transport(func(*http.Request) (*http.Response, error) {
 		return respond(http.StatusOK, body()), nil
 	})})
 }
@@ -104,6 +104,7 @@ func stream(t reporter, m model.Model, request model.Request) outcome {
 		return out
 	}
 	sum.Role, sum.Usage = model.Assistant, out.Message.Usage
+	sum.Origin, sum.ReasoningDetails = out.Message.Origin, out.Message.ReasoningDetails
 	equal(t, sum, out.Message, cmpopts.IgnoreFields(model.ToolCall{}, "Extra"))
 	return out
 }

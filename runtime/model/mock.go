@@ -1,9 +1,11 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -19,10 +21,13 @@ func Scripted(m Model) bool {
 	return ok
 }
 
+const mockWindow = 1_000_000
+
 // mock plays the scene that its script picks for a conversation.
 type mock struct {
 	name   string
 	script func(conversation) scene
+	window int // zero is mockWindow
 }
 
 // scene is one scripted reply.
@@ -37,6 +42,12 @@ type scene struct {
 
 func (m *mock) Name() string { return m.name }
 
+func (m *mock) Traits() Traits { return Traits{ContextWindow: cmp.Or(m.window, mockWindow)} }
+
+func (m *mock) Models(context.Context) ([]string, error) {
+	return slices.Sorted(maps.Keys(mockScripts())), nil
+}
+
 func (m *mock) Stream(ctx context.Context, request Request, emit func(Delta) error) (Reply, error) {
 	past := conversation(request.Messages)
 	s := m.script(past)
@@ -48,7 +59,7 @@ func (m *mock) Stream(ctx context.Context, request Request, emit func(Delta) err
 	message := Message{Role: Assistant}
 	var deltas []Delta
 	if s.reasoning != "" {
-		message.Reasoning = scriptedLabel + s.reasoning
+		message.Reasoning, message.Origin = scriptedLabel+s.reasoning, "mock"
 		deltas = append(deltas, Delta{Kind: ReasoningDelta, Text: message.Reasoning})
 	}
 	if s.text != "" {
@@ -64,8 +75,11 @@ func (m *mock) Stream(ctx context.Context, request Request, emit func(Delta) err
 			deltas = append(deltas, Delta{Kind: CallDelta, Text: piece, CallID: call.ID, Name: call.Name})
 		}
 	}
-	if prompt, completion := s.usage[0], s.usage[1]; prompt > 0 {
+	prompt, completion := s.usage[0], s.usage[1]
+	if prompt > 0 {
 		message.Usage = fmt.Appendf(nil, `{"prompt_tokens":%d,"completion_tokens":%d,"total_tokens":%d}`, prompt, completion, prompt+completion)
+	} else {
+		prompt, completion = past.tokens(), conversation{message}.tokens()
 	}
 	for _, delta := range deltas {
 		if ctx.Err() != nil {
@@ -81,11 +95,26 @@ func (m *mock) Stream(ctx context.Context, request Request, emit func(Delta) err
 	if ctx.Err() != nil {
 		return Reply{}, stopped(ctx)
 	}
-	return Reply{Message: message}, nil
+	return Reply{Message: message, Usage: Usage{Input: prompt, Output: completion}, Model: m.name}, nil
 }
 
 // conversation is what a script knows.
 type conversation []Message
+
+// tokens counts one for every four bytes of text.
+func (c conversation) tokens() int {
+	size := 0
+	for _, m := range c {
+		size += len(m.Content) + len(m.Reasoning)
+		for _, part := range m.Parts {
+			size += len(part.Text)
+		}
+		for _, call := range m.ToolCalls {
+			size += len(call.Name) + len(call.Arguments)
+		}
+	}
+	return (size + 3) / 4
+}
 
 func (c conversation) results() (results []Message) {
 	for _, m := range c {

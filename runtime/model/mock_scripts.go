@@ -11,8 +11,9 @@ import (
 
 type object = map[string]any
 
-func newMock(name, script string) Model {
-	scripts := map[string]func(conversation) scene{
+func mockScripts() map[string]func(conversation) scene {
+	return map[string]func(conversation) scene{
+		"landing-page":       landingPage,
 		"present-file":       presentFile,
 		"ask-user":           askUser,
 		"image-search":       imageSearch,
@@ -20,10 +21,13 @@ func newMock(name, script string) Model {
 		"checkpoint-timeout": checkpointTimeout,
 		"widgets":            widgets,
 	}
-	if play, ok := scripts[script]; ok {
-		return &mock{name, play}
+}
+
+func newMock(name, script string, window int) Model {
+	if play, ok := mockScripts()[script]; ok {
+		return &mock{name, play, window}
 	}
-	return &mock{name, landingPage}
+	return &mock{name, landingPage, window}
 }
 
 const helloPage = `<!doctype html>

@@ -1,6 +1,6 @@
 // Package model is how the agent talks to a language model: the messages of a
-// conversation, the [Model] that answers them, a client for OpenAI-compatible
-// endpoints, and scripted models that need no key.
+// conversation, the [Model] that answers them, clients for OpenAI's chat
+// completions and Anthropic's Messages, and scripted models that need no key.
 package model
 
 import (
@@ -95,6 +95,9 @@ type Message struct {
 	ReasoningDetails json.RawMessage `json:"reasoningDetails,omitempty"` // as the provider sent them
 	Usage            json.RawMessage `json:"usage,omitempty"`            // as the provider sent it
 	ToolCalls        []ToolCall      `json:"toolCalls,omitempty"`
+	// Origin names the provider that the reasoning and the calls' Extra came
+	// from. They go back to that one alone.
+	Origin string `json:"origin,omitempty"`
 
 	ToolCallID string `json:"toolCallId,omitempty"` // the call that a tool's message answers
 }

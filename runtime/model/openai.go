@@ -1,131 +1,165 @@
 package model
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
-	"unicode"
-
-	arenaerr "github.com/arena/arena/errors"
 )
 
-// OpenAIOptions describe an endpoint that speaks OpenAI's chat completions.
-// BaseURL and Model are required.
-type OpenAIOptions struct {
-	BaseURL string // such as http://localhost:11434/v1
-	APIKey  string // sent as a Bearer token; empty sends none
-	Model   string // as the endpoint knows it
-	Name    string // what Name returns; empty is Model
+const (
+	chatRoute  = "/chat/completions"
+	openAIHost = "api.openai.com"
+	geminiHost = "generativelanguage.googleapis.com"
+)
 
-	MaxTokens   int      // zero leaves it to the provider
-	Temperature *float64 // nil leaves it to the provider
-	// ExtraBody is laid over the top-level keys of each request. A nil value
-	// removes its key.
-	ExtraBody map[string]any
-
-	// MaxRetries bounds the repeats of a request that fails and, counted apart,
-	// those of a stream that breaks. Zero is 5; a negative number is none.
-	MaxRetries int
-	// The wait before retry n, from 0, is the provider's Retry-After or else a
-	// random time below RetryBase × 2ⁿ, and RetryMax at most. Zero is 1 s and 30 s.
-	RetryBase, RetryMax time.Duration
-	// IdleTimeout bounds the wait for headers and each silence after them. Zero
-	// is 5 minutes; a negative time is no bound.
-	IdleTimeout time.Duration
-
-	Transport http.RoundTripper // nil is a pool that all clients share
+// NewOpenAI returns a client for OpenAI's chat completions, which most providers
+// and local servers speak. It makes no request yet. It is a [Describer] and a [Lister].
+func NewOpenAI(options Options) (Model, error) {
+	return newClient(options, func(base *url.URL) wire { return dialectOf(base.Hostname(), options.Name) })
 }
 
-type openAI struct {
-	name     string
-	endpoint *url.URL
-	key      string
-	http     *http.Client
-	requests *requestEncoder
-	retry    retryPolicy
-	idle     time.Duration
-}
+// chatWire is chat completions in the dialect of one kind of server.
+type chatWire int
 
-// NewOpenAI returns a streaming client. It makes no request yet.
-func NewOpenAI(options OpenAIOptions) (Model, error) {
-	endpoint, err := completionsURL(options.BaseURL)
-	if err != nil {
-		return nil, arenaerr.Configuration.Errorf("the model's BaseURL %w", err)
-	}
-	key := strings.TrimSpace(options.APIKey)
+const (
+	plainChat chatWire = iota
+	openAIChat
+	geminiChat
+	dashScopeChat
+	liteLLMChat
+	ollamaChat
+	vLLMChat
+)
+
+// dialectOf knows hosted providers by their host, and the others by the model's name.
+func dialectOf(host, name string) chatWire {
+	provider, _, _ := strings.Cut(strings.ToLower(name), "/")
 	switch {
-	case options.Model == "":
-		return nil, arenaerr.Configuration.Errorf("the model has no name: set Model to one that the endpoint knows")
-	case !fitsHeader(key):
-		return nil, arenaerr.Configuration.Errorf("the model's APIKey holds a line break or another character that no key has")
-	case options.MaxTokens < 0 || options.RetryBase < 0 || options.RetryMax < 0:
-		return nil, arenaerr.Configuration.Errorf("the model's MaxTokens, RetryBase and RetryMax cannot be negative")
+	case host == openAIHost || strings.HasSuffix(host, ".openai.azure.com"):
+		return openAIChat
+	case host == geminiHost:
+		return geminiChat
+	case isDashScope(host) || provider == "dashscope":
+		return dashScopeChat
+	case provider == "ollama":
+		return ollamaChat
+	case provider == "vllm":
+		return vLLMChat
 	}
-	requests, err := newRequestEncoder(options, endpoint.Hostname())
-	if err != nil {
-		return nil, arenaerr.Configuration.Errorf("the model's Temperature or ExtraBody cannot be sent as JSON: %w", err)
-	}
-	if options.Transport == nil {
-		options.Transport = sharedTransport()
-	}
-	return &openAI{
-		name:     cmp.Or(options.Name, options.Model),
-		endpoint: endpoint,
-		key:      key,
-		http:     &http.Client{Transport: options.Transport, CheckRedirect: stayOnOrigin},
-		requests: requests,
-		retry: retryPolicy{
-			retries: cmp.Or(options.MaxRetries, 5),
-			base:    cmp.Or(options.RetryBase, time.Second),
-			longest: cmp.Or(options.RetryMax, 30*time.Second),
-		},
-		idle: cmp.Or(options.IdleTimeout, 5*time.Minute),
-	}, nil
+	return plainChat
 }
 
-// completionsURL never quotes base in its error, since a URL can hold a secret.
-func completionsURL(base string) (*url.URL, error) {
-	parsed, err := url.Parse(strings.TrimSpace(base))
-	if err != nil || parsed.Hostname() == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
-		return nil, errors.New("must be an http or https URL, such as http://localhost:11434/v1")
+// isDashScope knows the regional hosts too, such as dashscope-intl.aliyuncs.com.
+func isDashScope(host string) bool {
+	return strings.Contains(host, "dashscope") && strings.HasSuffix(host, ".aliyuncs.com")
+}
+
+// steersThinking reports whether this server has a known way to set a model's thinking.
+func (w chatWire) steersThinking(id string) bool {
+	switch {
+	case strings.HasPrefix(id, "claude-"):
+		return w == liteLLMChat
+	case strings.HasPrefix(id, "qwen"):
+		hybrid := !strings.Contains(id, "instruct") && !strings.Contains(id, "thinking")
+		return hybrid && (w == dashScopeChat || w == ollamaChat || w == vLLMChat)
 	}
-	const route = "/chat/completions"
-	parsed.Path = strings.TrimSuffix(strings.TrimRight(parsed.Path, "/"), route) + route
-	return parsed, nil
+	return true
 }
 
-func fitsHeader(key string) bool {
-	return !strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r >= unicode.MaxASCII })
+func (chatWire) route() string { return chatRoute }
+
+func (chatWire) authorize(header http.Header, key string, _ concessions) {
+	if key != "" {
+		header.Set("Authorization", "Bearer "+key)
+	}
 }
 
-func (c *openAI) Name() string { return c.name }
+func (chatWire) decoder(reply *assembler) decoder { return reply }
 
-func (c *openAI) Stream(ctx context.Context, request Request, emit func(Delta) error) (Reply, error) {
-	body, tools := c.requests.encode(request)
-	var retries [stages]int
-	for attempts := 1; ; attempts++ {
-		reply, err := c.attempt(ctx, body, newAssembler(tools, emit))
-		failed, ok := errors.AsType[*failure](err)
-		if !ok {
-			return reply, err // success, or emit's own error
+func (w chatWire) concession(refused *failure) concessions {
+	if refused.mentions("stream_options") || refused.mentions("include_usage") {
+		return withoutUsage
+	}
+	if w == liteLLMChat && refused.isAboutThoughts() { // Claude misses the signed thinking that this wire cannot carry
+		return withoutThoughts
+	}
+	return 0
+}
+
+func (chatWire) encodeTool(out []byte, name, description, schema string) []byte {
+	out = appendField(out, `{"type":"function","function":{"name":`, name)
+	if description != "" {
+		out = appendField(out, `"description":`, description)
+	}
+	return append(append(appendItem(out, `"parameters":`), schema...), "}}"...)
+}
+
+func (w chatWire) encode(o *outgoing) []byte {
+	fields := object{}
+	if o.options.ExtraBody["stream"] != false && o.made&withoutUsage == 0 {
+		fields["stream_options"] = object{"include_usage": true}
+	}
+	if limit := o.maxTokens(); limit > 0 && w == openAIChat {
+		fields["max_completion_tokens"] = limit // its reasoning models refuse the older name
+	} else if limit > 0 {
+		fields["max_tokens"] = limit
+	}
+	w.setThinking(fields, o)
+	effort, _ := fields["reasoning_effort"].(string)
+	reasons := (w == openAIChat || w == liteLLMChat) && effort != "" && effort != "none" // and so refuses a temperature
+	if o.options.Temperature != nil && !o.family.has(noTemperature) && !reasons && fields["thinking"] == nil {
+		fields["temperature"] = *o.options.Temperature
+	}
+	out := o.open(fields)
+	if o.leftToUs("tools") && len(o.Tools) > 0 {
+		out = append(appendItem(out, `"tools":`), o.tools.encoded...)
+	}
+	if o.leftToUs("messages") {
+		out = appendItem(out, `"messages":[`)
+		for i := range o.Messages {
+			out = w.appendMessage(out, &o.Messages[i], o)
 		}
-		if ctx.Err() != nil {
-			return Reply{}, stopped(ctx)
+		out = append(out, ']')
+	}
+	return append(out, '}')
+}
+
+func (w chatWire) setThinking(fields object, o *outgoing) {
+	level := o.level()
+	if w == dashScopeChat || w == liteLLMChat {
+		level = o.levelOrSetting()
+	}
+	if o.family.has(toolsOrThought) && len(o.Tools) > 0 && w == openAIChat {
+		level = ThinkingOff
+	}
+	isQwen := strings.Contains(strings.ToLower(o.options.Model), "qwen")
+	switch {
+	case level == "":
+	case w == dashScopeChat:
+		fields["enable_thinking"] = level.on()
+		if level.on() {
+			fields["preserve_thinking"] = true
 		}
-		report := failed.report(c.key)
-		if !failed.transient || retries[failed.stage] >= c.retry.retries {
-			return Reply{}, report.With("attempts", attempts)
+		if level.on() && (o.Thinking != "" || o.options.ThinkingBudget > 0) {
+			fields["thinking_budget"] = o.budget(level)
 		}
-		if err := emit(Delta{Kind: Restart, Text: report.Message}); err != nil {
-			return Reply{}, err
+	case w == liteLLMChat:
+		if !level.on() || o.made&withoutThoughts != 0 {
+			return
 		}
-		if err := sleep(ctx, c.retry.wait(retries[failed.stage], failed.retryAfter)); err != nil {
-			return Reply{}, err
+		fields["drop_params"] = true
+		if o.family.levels == nil || o.options.ThinkingBudget > 0 {
+			fields["thinking"] = object{"type": "enabled", "budget_tokens": o.budget(level)}
+		} else {
+			fields["reasoning_effort"] = string(level)
 		}
-		retries[failed.stage]++
+	case w == vLLMChat && isQwen:
+		fields["chat_template_kwargs"] = object{"enable_thinking": level.on()}
+	case level == ThinkingOff:
+		fields["reasoning_effort"] = "none"
+	case w == ollamaChat:
+		fields["reasoning_effort"] = string(level.nearest(lowToHigh))
+	default:
+		fields["reasoning_effort"] = string(level)
 	}
 }

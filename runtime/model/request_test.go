@@ -54,7 +54,7 @@ func TestAnyTextReachesTheProvider(t *testing.T) {
 }
 
 func TestBadOptions(t *testing.T) {
-	for want, options := range map[string]model.OpenAIOptions{
+	for want, options := range map[string]model.Options{
 		"BaseURL":     {BaseURL: "localhost:8000", Model: "m"},
 		"Model":       {BaseURL: unusedURL},
 		"APIKey":      {BaseURL: unusedURL, Model: "m", APIKey: "a\nb"},
@@ -99,7 +99,7 @@ func TestToolNamesArePortableUniqueAndStable(t *testing.T) {
 // schemaSender returns a function that gives a schema as one client sends it.
 func schemaSender(t reporter) func(schema string) string {
 	var body []byte
-	m := client(t, model.OpenAIOptions{Transport: transport(func(r *http.Request) (*http.Response, error) {
+	m := client(t, model.Options{Transport: transport(func(r *http.Request) (*http.Response, error) {
 		body, _ = io.ReadAll(r.Body)
 		return respond(http.StatusOK, strings.NewReader(okStream)), nil
 	})})

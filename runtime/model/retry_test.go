@@ -84,7 +84,7 @@ func TestWaitsBetweenAttempts(t *testing.T) {
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			var times []time.Time
-			m := client(t, model.OpenAIOptions{Transport: transport(func(*http.Request) (*http.Response, error) {
+			m := client(t, model.Options{Transport: transport(func(*http.Request) (*http.Response, error) {
 				times = append(times, time.Now())
 				response := respond(http.StatusTooManyRequests, strings.NewReader("slow down"))
 				response.Header.Set("Retry-After", retryAfter)
@@ -151,7 +151,7 @@ func TestIdleTimeout(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				m := client(t, model.OpenAIOptions{Transport: tc.server, IdleTimeout: tc.idle})
+				m := client(t, model.Options{Transport: tc.server, IdleTimeout: tc.idle})
 				_, err := m.Stream(t.Context(), ask(), func(model.Delta) error { time.Sleep(tc.consumer); return nil })
 				if !tc.fails {
 					equal(t, nil, err)
@@ -169,7 +169,7 @@ func TestAServerThatKeepsTheStreamOpenDoesNotHoldTheReply(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		pieces := strings.SplitAfter(okStream+"|"+strings.Repeat(": ping\n|", 1000), "|")
 		start := time.Now()
-		succeed(t, client(t, model.OpenAIOptions{Transport: trickle(10*time.Millisecond, pieces...)}), ask())
+		succeed(t, client(t, model.Options{Transport: trickle(10*time.Millisecond, pieces...)}), ask())
 		equal(t, 270*time.Millisecond, time.Since(start))
 	})
 	srv := arenatest.NewModelServer(t, arenatest.RawSSE(okStream).Then(arenatest.Hang()))
@@ -182,7 +182,7 @@ func TestStopping(t *testing.T) {
 		"while it waits":   arenatest.Header("Retry-After", "30").Then(arenatest.Status(503, "later")),
 	} {
 		t.Run(name, func(t *testing.T) {
-			m := client(t, model.OpenAIOptions{BaseURL: arenatest.NewModelServer(t, reply, reply).URL})
+			m := client(t, model.Options{BaseURL: arenatest.NewModelServer(t, reply, reply).URL})
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			_, err := m.Stream(ctx, ask(), func(model.Delta) error { cancel(); return nil })
@@ -237,7 +237,7 @@ func TestTheKeyStaysSecret(t *testing.T) {
 		arenatest.RawChunk(`{"error":"`+key+`"}`),
 		arenatest.Header("Location", elsewhere.URL+"/chat/completions?key="+key).Then(arenatest.Status(307, "")),
 		arenatest.Header("Location", "/v1/chat/completions").Then(arenatest.Status(308, "")), arenatest.Say("ok"))
-	options := model.OpenAIOptions{BaseURL: srv.URL, APIKey: key, MaxRetries: 1, RetryMax: 1}
+	options := model.Options{BaseURL: srv.URL, APIKey: key, MaxRetries: 1, RetryMax: 1}
 	m := client(t, options)
 	options.BaseURL += "?token=sk-test-query"
 	options.Transport = transport(func(*http.Request) (*http.Response, error) { return nil, errors.New("proxy refused " + key) })

@@ -16,14 +16,20 @@ const (
 	maxEvent = 16 << 20 // one line, one event, or a whole reply in plain JSON
 )
 
+// decoder turns a wire's chunks, each valid JSON, into a reply.
+type decoder interface {
+	chunk(data string) error
+	finish() (Reply, error)
+}
+
 // readReply reads a response's body, which holds server-sent events or one JSON
 // document. The body itself tells which: servers get the content type wrong.
-func readReply(body io.Reader, reply *assembler) (Reply, error) {
+func readReply(body io.Reader, reply *assembler, chunks decoder) (Reply, error) {
 	lines := bufio.NewScanner(body)
 	lines.Buffer(make([]byte, readSize), maxEvent)
 	lines.Split(new(lineSplitter).split)
-	events := eventReader{reply: reply}
-	for first := true; !events.done && lines.Scan(); first = false {
+	events := eventReader{reply: reply, chunks: chunks}
+	for first := true; !events.done && !reply.closed && lines.Scan(); first = false {
 		line := lines.Bytes()
 		if first {
 			line = bytes.TrimPrefix(line, []byte("\uFEFF"))
@@ -35,7 +41,7 @@ func readReply(body io.Reader, reply *assembler) (Reply, error) {
 	if err := events.end(lines.Err()); err != nil {
 		return Reply{}, err
 	}
-	return reply.finish()
+	return chunks.finish()
 }
 
 // lineSplitter ends a line at LF, CRLF or CR, without waiting to see what follows a CR.
@@ -71,11 +77,12 @@ func (s *lineSplitter) split(data []byte, atEOF bool) (advance int, line []byte,
 
 // eventReader turns lines into chunks for an assembler.
 type eventReader struct {
-	reply *assembler
-	name  string // of the current event
-	data  []byte // its data lines so far
-	stray []byte // lines that are no field of an event
-	done  bool
+	reply  *assembler
+	chunks decoder
+	name   string // of the current event
+	data   []byte // its data lines so far
+	stray  []byte // lines that are no field of an event
+	done   bool
 }
 
 func (e *eventReader) line(line []byte) error {
@@ -141,7 +148,7 @@ func (e *eventReader) dispatch(text string, valid bool) error {
 	case !valid:
 		return broken("the stream holds a chunk that is not JSON: %s", text)
 	}
-	return e.reply.chunk(text)
+	return e.chunks.chunk(text)
 }
 
 // end decides whether a stream that stopped, with this error or none, is a whole reply.
@@ -158,11 +165,11 @@ func (e *eventReader) end(readErr error) error {
 	stray := string(bytes.TrimSpace(e.stray))
 	isJSON := validJSON(stray)
 	if isJSON {
-		if err := e.reply.chunk(stray); err != nil {
+		if err := e.chunks.chunk(stray); err != nil {
 			return err
 		}
 	}
-	if e.reply.finished || (e.done && e.reply.started) || (isJSON && e.reply.inMessages) {
+	if e.reply.whole(e.done, isJSON) {
 		return nil
 	}
 	if silent, ok := errors.AsType[*failure](readErr); ok {

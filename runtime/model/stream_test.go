@@ -64,8 +64,8 @@ func TestReasoningStaysApartAndUsageFollowsTheFinish(t *testing.T) {
 		arenatest.RawDelta(`{"reasoning":"b"}`, `{"reasoning":"c","reasoning_content":"c","content":""}`,
 			`{"content":[{"type":"thinking","thinking":[{"type":"text","text":"d"}]}]}`),
 		arenatest.Say("Hi"), arenatest.Usage(3, 4)))
-	equal(t, model.Reply{Message: model.Message{
-		Role: model.Assistant, Content: "Hi", Reasoning: "abcd",
+	equal(t, model.Reply{Model: "openai/scripted", Usage: model.Usage{Input: 3, Output: 4}, Message: model.Message{
+		Role: model.Assistant, Origin: "127.0.0.1/chat/completions", Content: "Hi", Reasoning: "abcd",
 		Usage: json.RawMessage(`{"prompt_tokens":3,"completion_tokens":4,"total_tokens":7}`),
 	}}, succeed(t, srv.Model(), ask()).Reply)
 }

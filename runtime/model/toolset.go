@@ -24,7 +24,7 @@ type toolset struct {
 	real    map[string]string // and back
 }
 
-func newToolset(tools []registry.Descriptor) *toolset {
+func newToolset(tools []registry.Descriptor, w wire) *toolset {
 	s := &toolset{encoded: []byte{'['}, wire: map[string]string{}, real: map[string]string{}}
 	for _, tool := range tools { // a name that fits keeps itself, whatever else is on offer
 		if portableName(tool.Name) == tool.Name {
@@ -40,15 +40,7 @@ func newToolset(tools []registry.Descriptor) *toolset {
 			name = portableName(name + ".")
 		}
 		s.wire[tool.Name], s.real[name] = name, tool.Name
-
-		if len(s.wire) > 1 {
-			s.encoded = append(s.encoded, ',')
-		}
-		s.encoded = fmt.Appendf(s.encoded, `{"type":"function","function":{"name":"%s",`, name)
-		if tool.Description != "" {
-			s.encoded = fmt.Appendf(s.encoded, `"description":%s,`, quote(tool.Description))
-		}
-		s.encoded = fmt.Appendf(s.encoded, `"parameters":%s}}`, cleanSchema(tool.Parameters))
+		s.encoded = w.encodeTool(s.encoded, name, tool.Description, cleanSchema(tool.Parameters))
 	}
 	s.encoded = append(s.encoded, ']')
 	return s
@@ -98,13 +90,14 @@ func (s *toolset) hasPrefix(prefix string) bool {
 
 // toolsetCache finds a toolset by its content, since callers rebuild their lists.
 type toolsetCache struct {
+	wire   wire
 	seed   maphash.Seed
 	recent *lru.Cache[uint64, *toolset]
 }
 
-func newToolsetCache() *toolsetCache {
+func newToolsetCache(w wire) *toolsetCache {
 	recent, _ := lru.New[uint64, *toolset](cachedToolsets) // fails only for a size below 1
-	return &toolsetCache{seed: maphash.MakeSeed(), recent: recent}
+	return &toolsetCache{wire: w, seed: maphash.MakeSeed(), recent: recent}
 }
 
 func (c *toolsetCache) get(tools []registry.Descriptor) *toolset {
@@ -116,7 +109,7 @@ func (c *toolsetCache) get(tools []registry.Descriptor) *toolset {
 	}
 	set, ok := c.recent.Get(key)
 	if !ok {
-		set = newToolset(tools)
+		set = newToolset(tools, c.wire)
 		c.recent.Add(key, set)
 	}
 	return set

@@ -38,6 +38,10 @@ type Lister interface {
 // ErrOverflow is in the chain of an error that says a request outgrew the model's window.
 var ErrOverflow = errors.New("the conversation does not fit the model's context window")
 
+// ErrOutage is in the chain of an error that was no fault of the request and
+// outlasted the retries. A [Chain] answers it with its next model.
+var ErrOutage = errors.New("the model's provider is not answering")
+
 // Usage counts tokens.
 type Usage struct {
 	Input      int `json:"input,omitempty"`      // all of the request, cached or not

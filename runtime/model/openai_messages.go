@@ -1,0 +1,69 @@
+package model
+
+import (
+	"slices"
+	"strings"
+)
+
+// unsignedCall is what Gemini takes in place of the signature of a call that another model made.
+const unsignedCall = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
+
+func (w chatWire) appendMessage(out []byte, m *Message, o *outgoing) []byte {
+	hasParts := slices.ContainsFunc(m.Parts, func(p Part) bool { return p != Part{} })
+	silent := m.Role == Assistant && !hasParts && strings.TrimSpace(m.Content) == ""
+	if silent && len(m.ToolCalls) == 0 {
+		return out // providers refuse it, and with it every later request
+	}
+	out = appendField(out, `{"role":`, string(m.Role))
+	if m.Role == Tool {
+		out = appendField(out, `"tool_call_id":`, m.ToolCallID)
+	}
+	switch {
+	case hasParts:
+		out = appendParts(out, m.Parts)
+	case silent:
+		out = appendItem(out, `"content":null`)
+	default:
+		out = appendField(out, `"content":`, m.Content)
+	}
+	// OpenAI and Gemini send no reasoning in this field, and signed thinking is of the other wire.
+	if m.Reasoning != "" && o.wrote(m) && w != openAIChat && w != geminiChat && signedThoughts(m) == nil {
+		out = appendField(out, `"reasoning_content":`, m.Reasoning)
+	}
+	if len(m.ToolCalls) > 0 {
+		out = w.appendCalls(out, m, o)
+	}
+	return append(out, '}')
+}
+
+func appendParts(out []byte, parts []Part) []byte {
+	out = appendItem(out, `"content":[`)
+	for _, part := range parts {
+		if part.Text != "" {
+			out = append(appendField(out, `{"type":"text","text":`, part.Text), '}')
+		}
+		if part.Image != "" {
+			out = append(appendField(out, `{"type":"image_url","image_url":{"url":`, part.Image), "}}"...)
+		}
+	}
+	return append(out, ']')
+}
+
+func (w chatWire) appendCalls(out []byte, m *Message, o *outgoing) []byte {
+	out = appendItem(out, `"tool_calls":[`)
+	for i, call := range m.ToolCalls {
+		if !isJSONObject(call.Arguments) {
+			call.Arguments = "{}"
+		}
+		out = appendField(out, `{"id":`, call.ID)
+		out = appendField(out, `"type":"function","function":{"name":`, o.tools.wireName(call.Name))
+		out = append(appendField(out, `"arguments":`, call.Arguments), '}')
+		if o.wrote(m) && validJSON(string(call.Extra)) {
+			out = append(appendItem(out, `"extra_content":`), call.Extra...)
+		} else if i == 0 && w == geminiChat && o.family.has(signedCalls) {
+			out = appendItem(out, `"extra_content":`+unsignedCall)
+		}
+		out = append(out, '}')
+	}
+	return append(out, ']')
+}
