@@ -132,7 +132,9 @@ func contentOf(result ToolResult) widget.Content {
 	case result.Data == nil:
 		return nil
 	case result.Data[0] == '"':
-		_ = json.Unmarshal(result.Data, &text) // encode made it, so it is a string
+		var unquoted string
+		_ = json.Unmarshal(result.Data, &unquoted) // encode made it, so it is a string
+		text = unquoted
 	}
 	return widget.Content{widget.Text{Text: text}}
 }

@@ -42,7 +42,7 @@ func (c *call) courier(errand func()) bool {
 // deliver has the queued events delivered: by a courier if ctx is that of a
 // running tool, and otherwise at once.
 func (r *Runtime) deliver(ctx context.Context) {
-	if c, _ := ctx.Value(callKey{r}).(*call); !c.courier(r.bus.Deliver) {
+	if c, nested := ctx.Value(callKey{r}).(*call); !nested || !c.courier(r.bus.Deliver) {
 		r.bus.Deliver()
 	}
 }

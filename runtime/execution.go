@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	goruntime "runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -61,10 +62,23 @@ func (c *call) launch() error {
 		c.running, c.cancel = context.WithCancel(ctx)
 	}
 	c.outcome, c.began = make(chan outcome, 1), time.Now()
-	go c.run(release)
+	go func() {
+		growStack()
+		c.run(release)
+	}()
 	// Only now: a handler that calls a tool may need the slot that run gives back.
 	c.runtime.deliver(c.ctx)
 	return nil
+}
+
+// growStack gives a new goroutine the stack that decoding arguments takes. Now
+// there is nothing on it to move; left to itself it would be moved twice, at a cost
+// above that of the whole pipeline.
+//
+//go:noinline
+func growStack() {
+	var frame [6 << 10]byte
+	goruntime.KeepAlive(&frame)
 }
 
 func (c *call) run(release func()) {

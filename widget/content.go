@@ -107,8 +107,8 @@ func (c Content) Text() string {
 func (c Content) Widgets() []Config {
 	var configs []Config
 	for _, block := range c {
-		if config, ok := block.Value().(Config); ok {
-			configs = append(configs, config)
+		if block.kind() == KindWidget {
+			configs = append(configs, block.Value().(Config))
 		}
 	}
 	return configs
