@@ -1,0 +1,113 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	arenaerr "github.com/arena/arena/errors"
+)
+
+const (
+	defaultCommits = 20
+	maxCommits     = 200
+)
+
+// DiffQuery chooses what to compare. Its zero value is the changes not yet staged.
+type DiffQuery struct {
+	Scope
+	Staged   bool   `json:"staged"`   // look at the index in place of the files
+	Revision string `json:"revision"` // a commit to compare with, or a range
+	Summary  bool   `json:"summary"`  // count each file's lines in place of showing them
+}
+
+// Diff is a unified diff, whose paths start at the top of the workspace, or a summary.
+type Diff struct {
+	Text      string `json:"diff"`
+	Truncated bool   `json:"truncated,omitempty"` // at 4 MiB
+}
+
+// Diff compares versions of the files that Git tracks.
+func (r Reader) Diff(ctx context.Context, query DiffQuery) (Diff, error) {
+	repo, err := r.open(ctx, query.Scope)
+	if err != nil {
+		return Diff{}, err
+	}
+	operands, err := repo.operands(query.Revision)
+	if err != nil {
+		return Diff{}, err
+	}
+	args := []string{
+		"diff", "--no-ext-diff", "--no-textconv", "--no-color", noSubmodules, "--submodule=short",
+		"--relative", "--src-prefix=a/" + repo.inSpace, "--dst-prefix=b/" + repo.inSpace,
+	}
+	if query.Staged {
+		args = append(args, "--cached")
+	}
+	if query.Summary {
+		args = append(args, "--numstat")
+	}
+	out, cut, err := repo.run(ctx, append(args, operands...)...)
+	if cut {
+		out = out[:strings.LastIndexByte(out, '\n')+1]
+	}
+	return Diff{Text: strings.ToValidUTF8(out, "\uFFFD"), Truncated: cut}, err
+}
+
+// LogQuery chooses commits.
+type LogQuery struct {
+	Scope
+	Revision string `json:"revision"` // where to start, or a range; empty is HEAD
+	Limit    int    `json:"limit"`    // zero is 20, and the most is 200
+	Skip     int    `json:"skip"`
+}
+
+// Log is a part of a history, newest first.
+type Log struct {
+	Commits []Commit `json:"commits"`
+	HasMore bool     `json:"has_more"`
+}
+
+// Commit is one entry of a history.
+type Commit struct {
+	Hash    string `json:"hash"`
+	Author  string `json:"author"`
+	Date    string `json:"date"` // RFC 3339, in the author's zone
+	Subject string `json:"subject"`
+	Body    string `json:"body,omitempty"`
+}
+
+// Log returns commits. A repository that has none yet is no error.
+func (r Reader) Log(ctx context.Context, query LogQuery) (Log, error) {
+	limit := cmp.Or(query.Limit, defaultCommits)
+	if limit < 0 || limit > maxCommits || query.Skip < 0 {
+		return Log{}, arenaerr.Validation.Errorf("limit is from 1 to %d, and skip is not negative", maxCommits)
+	}
+	repo, err := r.open(ctx, query.Scope)
+	if err != nil {
+		return Log{}, err
+	}
+	operands, err := repo.operands(cmp.Or(query.Revision, "HEAD"))
+	if err != nil {
+		return Log{}, err
+	}
+	args := []string{
+		"log", "-z", "--no-show-signature", "--no-color", "--encoding=UTF-8", "--format=%H%x00%an <%ae>%x00%aI%x00%s%x00%b",
+		fmt.Sprint("--max-count=", limit+1), fmt.Sprint("--skip=", query.Skip),
+	}
+	if query.Revision == "" {
+		args = append(args, "--ignore-missing")
+	}
+	out, cut, err := repo.run(ctx, append(args, operands...)...)
+	if err != nil {
+		return Log{}, err
+	}
+	const perCommit = 5
+	log, fields := Log{Commits: []Commit{}}, strings.Split(out, "\x00")
+	for ; len(fields) > perCommit && len(log.Commits) < limit; fields = fields[perCommit:] {
+		log.Commits = append(log.Commits, Commit{fields[0], fields[1], fields[2], fields[3], strings.TrimSpace(fields[4])})
+	}
+	log.HasMore = cut || len(fields) > perCommit
+	return log, nil
+}
