@@ -25,7 +25,7 @@ import (
 )
 
 const (
-	maxOutputBytes = 4 << 20
+	maxOutputBytes = 1 << 20 // leaves room for JSON escapes within the limit of a result
 	maxRunTime     = 30 * time.Second
 )
 

@@ -25,7 +25,7 @@ type DiffQuery struct {
 // Diff is a unified diff, whose paths start at the top of the workspace, or a summary.
 type Diff struct {
 	Text      string `json:"diff"`
-	Truncated bool   `json:"truncated,omitempty"` // at 4 MiB
+	Truncated bool   `json:"truncated,omitempty"` // at 1 MiB
 }
 
 // Diff compares versions of the files that Git tracks.
