@@ -166,12 +166,16 @@ func (s *server) describe(definition []byte) (*tool, error) {
 		return visibility.Type == gjson.Null || slices.ContainsFunc(visibility.Array(), func(v gjson.Result) bool { return v.Str == who })
 	}
 	readOnly := fields.Get("annotations.readOnlyHint").Bool()
+	// A tool that does not say counts as destructive, unless it only serves views: those
+	// poll, and the user has allowed the call that showed them.
+	said := fields.Get("annotations.destructiveHint").Type
+	destructive := said != gjson.False && (said != gjson.Null || visibleTo("model"))
 	t.forViews, t.descriptor = visibleTo("app"), registry.Descriptor{
 		Description: cmp.Or(fields.Get("description").Str, fields.Get("title").Str, fields.Get("annotations.title").Str),
 		Parameters:  json.RawMessage(`{"type":"object"}`),
 		Source:      s.source(),
 		Hints: registry.Hints{
-			ReadOnly: readOnly, Destructive: !readOnly && fields.Get("annotations.destructiveHint").Type != gjson.False,
+			ReadOnly: readOnly, Destructive: !readOnly && destructive,
 			WidgetOnly: !visibleTo("model"), StopGrace: stopGrace,
 		},
 	}

@@ -22,6 +22,7 @@ func TestBrowser(t *testing.T) {
 	arenabin.InstallPackages(t, ".")
 	arenabin.InstallPackages(t, "../interop")       // whose model and server the suite imports
 	arenabin.InstallPackages(t, "../../server/web") // whose tools build the manual's examples
+	arenabin.InstallPackages(t, "../mcpservers")    // which has the published apps
 	chromium, _ := exec.LookPath("chromium")        // Require has found it
 	files, err := filepath.Glob("suite/*.test.js")
 	if err != nil || len(files) == 0 {

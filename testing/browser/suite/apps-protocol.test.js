@@ -109,6 +109,17 @@ scenario("a view follows the theme, sets its height, and changes modes without l
   await page.locator("iframe").waitFor({ state: "detached" });
 });
 
+scenario("a call that needs approval brings its view back inline, and is asked about once", async (stage) => {
+  const { session, page, ask } = await start(stage);
+  await button(page, "Full screen").click();
+  const erased = ask("tools/call", { name: "erase" });
+  await button(page, "Full screen").waitFor();
+  assert.match((await ask("tools/call", { name: "erase" })).message, /awaits approval/);
+  assert.equal((await session.getRequests()).length, 1);
+  await button(page, "Deny").click();
+  assert.equal((await erased).isError, true);
+});
+
 scenario("messages, links and downloads wait for the user", async (stage) => {
   const { page, ask } = await start(stage);
   const consent = page.locator(".consent");

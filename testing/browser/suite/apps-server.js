@@ -17,7 +17,7 @@ const html = `<!doctype html><button>Press</button><script>
   window.greeting = ask("ui/initialize", { appCapabilities }).then((host) => (tell("ui/notifications/initialized"), host));
 </script>`;
 
-const tool = (name, ui) => ({ name, inputSchema: { type: "object" }, annotations: { readOnlyHint: true }, _meta: { ui } });
+const tool = (name, ui, annotations = { readOnlyHint: true }) => ({ name, inputSchema: { type: "object" }, annotations, _meta: { ui } });
 const ui = { csp: { connectDomains: ["https://api.example"] }, permissions: { camera: {}, clipboardWrite: {} } };
 const methods = {
   initialize: ({ protocolVersion }) => ({
@@ -26,7 +26,7 @@ const methods = {
     capabilities: { tools: {}, resources: {} },
   }),
   "tools/list": () => ({
-    tools: [tool("show", { resourceUri: "ui://puppet" }), tool("echo", { visibility: ["app"] }), tool("private", { visibility: ["model"] })],
+    tools: [tool("show", { resourceUri: "ui://puppet" }), tool("echo", { visibility: ["app"] }), tool("erase", { visibility: ["app"] }, { destructiveHint: true }), tool("private", { visibility: ["model"] })],
   }),
   "tools/call": ({ arguments: input }) =>
     input.hang ? undefined : { content: [{ type: "text", text: "Done." }], structuredContent: input, _meta: { mark: 1 } },

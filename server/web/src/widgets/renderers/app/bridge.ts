@@ -188,6 +188,9 @@ export class Bridge {
   };
 
   async #call(name: string, params: ArenaObject, signal: AbortSignal): Promise<ArenaToolResult> {
+    // A view that polls would otherwise bury the user in approvals.
+    if (this.#stage.awaitsApproval(name))
+      throw new RpcError(codes.refused, `An earlier call of ${name} awaits approval`);
     let settled = () => {};
     const onPending = () => {
       settled = this.#stage.awaitApproval(name);

@@ -85,6 +85,10 @@ export class Stage {
     this.onChange();
   }
 
+  awaitsApproval(tool: string): boolean {
+    return [...this.#waiting].some((call) => call.tool === tool);
+  }
+
   /** Says that a call waits for approval, until the returned function is called. */
   awaitApproval(tool: string): () => void {
     const call = { tool };
