@@ -43,6 +43,7 @@ func TestStore(t *testing.T, setup func(t *testing.T) (open func() store.Store))
 		{"Inbox", storeSuite.inbox},
 		{"Blobs", storeSuite.blobs},
 		{"Settings", storeSuite.settings},
+		{"StringsAreBytes", storeSuite.stringsAreBytes},
 		{"UnknownSession", storeSuite.unknownSession},
 		{"EndedContext", storeSuite.endedContext},
 		{"Close", storeSuite.close},

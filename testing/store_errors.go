@@ -35,6 +35,7 @@ func (p storeProcess) callAll(ctx context.Context, lease store.Lease) map[string
 		"Take":          storeError(p.Take(ctx, lease)),
 		"Setting":       storeError(p.Setting(ctx, "key")),
 		"UpdateSetting": p.UpdateSetting(ctx, "key", func([]byte) ([]byte, error) { return []byte("value"), nil }),
+		"Probe":         store.Probe(ctx, p.Store),
 		"Delete":        p.Delete(ctx, lease),
 	})
 	return calls
@@ -66,6 +67,7 @@ func (s storeSuite) endedContext() {
 	}
 	p.commit(store.Batch{Lease: lease, Records: storeRecords(1, store.Milestone)})
 	p.same("the sessions", p.listed(store.Query{}), []string{"s"})
+	p.ok(store.Probe(p.ctx, p.Store))
 }
 
 func (s storeSuite) close() {

@@ -2,6 +2,7 @@ package arenatest
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 
 	arenaerr "github.com/arena/arena/errors"
@@ -97,4 +98,25 @@ func (s storeSuite) settings() {
 	a.fails("an error from change", err, refusal)
 	b.same("the setting after a failed update", b.setting("key"), want)
 	b.same("another key is unset", b.setting("KEY") == nil, true)
+}
+
+func (s storeSuite) stringsAreBytes() {
+	const odd = "a\x00\xff\\x41"
+	p := s.open()
+	p.begin("a")
+	attributes := map[string]json.RawMessage{"k\x00": json.RawMessage("\"\\u0000\xff\"")}
+	p.ok(p.Create(p.ctx, store.Session{ID: odd, User: odd, Created: storeTime(0), Attributes: attributes}, nil))
+	records := storeRecords(1, store.Audit)
+	records[0].Kind, records[0].Turn = odd, odd
+	p.commit(store.Batch{Lease: p.claim(odd), Records: records, Title: odd})
+	p.same("the session", p.session(odd), store.Session{
+		ID: odd, User: odd, Title: odd, Status: store.Idle, Created: storeTime(0), Updated: storeTime(1), Attributes: attributes,
+	})
+	p.same("its records", p.read(odd, store.Span{}), records)
+	p.same("its user's sessions", p.listed(store.Query{User: odd}), []string{odd})
+	p.same("its audit record", p.audited(store.AuditQuery{Session: odd})[0].Session, odd)
+	_, err := p.Blob(p.ctx, odd, odd)
+	p.fails("such a hash", err, arenaerr.NotFound)
+	p.ok(p.UpdateSetting(p.ctx, odd, func([]byte) ([]byte, error) { return []byte(odd), nil }))
+	p.same("the settings", []string{string(p.setting(odd)), string(p.setting("a"))}, []string{odd, ""})
 }

@@ -1,6 +1,7 @@
 package sqlite
 
 import (
+	"context"
 	"embed"
 	"fmt"
 	"io/fs"
@@ -88,5 +89,13 @@ func migrate(c *conn) error {
 			}
 		}
 		return c.script(fmt.Sprintf("PRAGMA application_id = %d; PRAGMA user_version = %d", applicationID, len(names)))
+	})
+}
+
+// Probe implements [store.Prober].
+func (s *Store) Probe(ctx context.Context) error {
+	return s.read(ctx, func(c *conn) error {
+		_, err := formatOf(c)
+		return err
 	})
 }
