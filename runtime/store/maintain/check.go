@@ -168,6 +168,8 @@ func references(body entry.Body) (hashes []string) {
 		message = body.Message
 	case entry.TurnStarted:
 		message = body.Message
+	case entry.StepEnded:
+		message = body.Message
 	case entry.CallEnded:
 		images = body.Images
 	case entry.WidgetMounted:

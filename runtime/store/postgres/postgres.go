@@ -12,6 +12,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"net"
 	"strconv"
 	"strings"
@@ -87,6 +88,7 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	if s.current, err = s.join(ctx, s.prepare); err != nil {
 		return nil, cmp.Or(fault.Context(ctx), s.coded(err))
 	}
+	s.stamps.Store(rand.Int64N(1 << 62)) // so that no other process's commit passes for a repeat of ours
 	s.open, s.stop = context.WithCancel(context.Background())
 	s.close = sync.OnceFunc(s.shutDown)
 	first := s.current

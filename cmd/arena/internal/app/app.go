@@ -21,7 +21,6 @@ import (
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/runtime/model"
 	"github.com/arena/arena/runtime/policy"
-	"github.com/arena/arena/runtime/store/sqlite"
 	"github.com/arena/arena/widget"
 )
 
@@ -84,7 +83,7 @@ func OpenRecords(ctx context.Context, settings *config.Settings) (*App, error) {
 }
 
 func open(ctx context.Context, settings *config.Settings, options Options, pipeline func(*App) (runtime.Options, error)) (_ *App, err error) {
-	db, err := sqlite.Open(ctx, settings.StorePath(), sqlite.Options{SurvivePowerLoss: settings.SurvivePowerLoss})
+	db, err := OpenStore(ctx, settings)
 	if err != nil {
 		return nil, err
 	}

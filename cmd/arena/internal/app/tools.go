@@ -10,7 +10,6 @@ import (
 	"github.com/arena/arena/executor/trust"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime/store"
-	"github.com/arena/arena/runtime/store/sqlite"
 )
 
 // Pins returns what the user has trusted.
@@ -76,11 +75,11 @@ func (a *App) awaitServers(ctx context.Context) {
 // gatedStore keeps waiting sessions from a starting host until it has all its tools.
 // It would resume a call that was approved meanwhile, and not find the tool.
 type gatedStore struct {
-	*sqlite.Store
+	store.Store
 	toolsLoaded chan struct{} // nil for a guest, which resumes nothing
 }
 
-func newGatedStore(db *sqlite.Store, resumes bool) *gatedStore {
+func newGatedStore(db store.Store, resumes bool) *gatedStore {
 	if !resumes {
 		return &gatedStore{Store: db}
 	}

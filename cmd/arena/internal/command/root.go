@@ -28,6 +28,7 @@ func Root() *cobra.Command {
 		group("token", "Replace the operator's or the gateway's token", rotateCommand()),
 		group("tools", "Create, list and call tools", toolsNewCommand(), toolsListCommand(), toolsCallCommand()),
 		trustCommand(),
+		storeCommand(),
 	)
 	root.Version = app.Version()
 	root.SetVersionTemplate("arena {{.Version}}\n")

@@ -48,6 +48,8 @@ func (e *environment) Secrets() (secrets []string) {
 		own := slices.Contains(keyNames, name) || name == "ARENA_TOKEN" || name == "ARENA_GATEWAY_TOKEN"
 		if own && value != "" || len(value) >= minSecretBytes && namesSecret(name) {
 			secrets = append(secrets, value)
+		} else if name == databaseVariable {
+			secrets = append(secrets, databaseSecrets(value)...)
 		}
 	}
 	for _, pair := range os.Environ() {
