@@ -9,14 +9,16 @@ import (
 
 	"github.com/arena/arena/cmd/arena/internal/command"
 	"github.com/arena/arena/cmd/arena/internal/terminal"
+	"github.com/arena/arena/executor/document"
 	"github.com/arena/arena/executor/sandbox"
 	"github.com/arena/arena/executor/script"
 )
 
 func main() {
-	// Commands and scripts run in this binary, started again.
+	// Commands, scripts and the PDF reader run in this binary, started again.
 	sandbox.Main()
 	script.Main()
+	document.Main()
 	if err := run(); err != nil {
 		terminal.Notify("%v", err)
 		os.Exit(1)

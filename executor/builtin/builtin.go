@@ -26,6 +26,9 @@ type Options struct {
 	// Sandbox confines bash in each workspace that passes its Check. In any other,
 	// or if it is nil, a command can reach whatever this process can.
 	Sandbox *sandbox.Sandbox
+	// LibreOffice is the program with which read_file converts DOC, PPT and XLS files.
+	// Empty is soffice on PATH.
+	LibreOffice string
 	// WidgetTypes are what show_widget offers; none means [WidgetTypes]. Declare
 	// the same types to the runtime, which checks props against them.
 	WidgetTypes []widget.Type
@@ -38,6 +41,7 @@ type Options struct {
 func Tools(options Options) []executor.ToolExecutor {
 	return []executor.ToolExecutor{
 		ReadFile(options), WriteFile(options), EditFile(options), Bash(options),
+		ListFiles(options), FindFiles(options), SearchFiles(options), ApplyPatch(options),
 		AskUser(), PresentFile(options),
 		ShowWidget(options), PatchWidget(options), UnmountWidget(), ReloadWidget(options),
 	}

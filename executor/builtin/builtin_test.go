@@ -112,7 +112,7 @@ func wantFiles(t *testing.T, result executor.ToolResult, want ...string) {
 func TestEveryToolIsBuiltinAndRefusesUnknownArguments(t *testing.T) {
 	h := newHost(t)
 	tools := h.Tools().List()
-	if len(tools) != 10 {
+	if len(tools) != 14 {
 		t.Fatalf("%d tools", len(tools))
 	}
 	for _, tool := range tools {

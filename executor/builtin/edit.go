@@ -31,7 +31,8 @@ func EditFile(options Options) *executor.Tool {
 			"properties": {
 				"path": ` + pathSchema + `,
 				"old_text": {"type": "string", "minLength": 1, "description": "The passage as it stands in the file now."},
-				"new_text": {"type": "string", "description": "What takes its place. Empty deletes the passage."}
+				"new_text": {"type": "string", "description": "What takes its place. Empty deletes the passage."},
+				"expected_hash": ` + expectedHashSchema + `
 			},
 			"required": ["path", "old_text", "new_text"],
 			"additionalProperties": false
@@ -44,12 +45,13 @@ type edit struct {
 	Path    string `json:"path"`
 	OldText string `json:"old_text"`
 	NewText string `json:"new_text"`
+	Hash    string `json:"expected_hash"`
 }
 
 func (o Options) editFile(ctx context.Context, w *workspace.Workspace, e edit) (executor.ToolResult, error) {
 	var before, after []byte
 	rel, err := w.Update(e.Path, func(current io.Reader) (_ []byte, err error) {
-		if before, err = readWhole(current, e.Path, maxEditBytes, "change it with a command such as sed"); err == nil {
+		if before, err = readUnchanged(current, e.Path, e.Hash); err == nil {
 			after, err = e.apply(before)
 		}
 		return after, err
@@ -59,19 +61,28 @@ func (o Options) editFile(ctx context.Context, w *workspace.Workspace, e edit) (
 	}
 	o.showDiff(ctx, rel, before, after)
 	message := "Edited " + e.Path + "."
-	return reply(announcing(rel), map[string]string{"status": statusSuccess, "message": message}, widget.Text{Text: message})
+	return reply(announcing(rel), withHash(ctx, map[string]string{"status": statusSuccess, "message": message}, e.Hash, after),
+		widget.Text{Text: message})
+}
+
+// editable returns a file's text, if writing that back would lose nothing.
+func editable(path string, raw []byte) (encoding text.Encoding, content string, err error) {
+	if text.IsBinary(raw) {
+		return encoding, "", arenaerr.Validation.Errorf("%s is a binary file, or UTF-16 without a byte order mark; change it with a command", path)
+	}
+	encoding = text.EncodingOf(raw)
+	content = encoding.Decode(raw)
+	if !bytes.Equal(encoding.Encode(content), raw) {
+		return encoding, "", arenaerr.Validation.Errorf("%s is damaged %s, and an edit would lose bytes; repair it with a command first", path, encoding.Name)
+	}
+	return encoding, content, nil
 }
 
 func (e edit) apply(raw []byte) ([]byte, error) {
-	if text.IsBinary(raw) {
-		return nil, arenaerr.Validation.Errorf("%s is a binary file, or UTF-16 without a byte order mark; change it with a command", e.Path)
+	encoding, before, err := editable(e.Path, raw)
+	if err != nil {
+		return nil, err
 	}
-	encoding := text.EncodingOf(raw)
-	before := encoding.Decode(raw)
-	if !bytes.Equal(encoding.Encode(before), raw) {
-		return nil, arenaerr.Validation.Errorf("%s is damaged %s, and an edit would lose bytes; repair it with a command first", e.Path, encoding.Name)
-	}
-
 	after, found := text.Replace(before, e.OldText, e.NewText)
 	foreign := !utf8.ValidString(before)
 	switch {

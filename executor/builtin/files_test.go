@@ -79,7 +79,7 @@ func TestReadCutsAGiantFileBetweenCharacters(t *testing.T) {
 		h.put("f", content)
 		check(t, os.Truncate(h.path("f"), 1<<30))
 		got := h.read("f")
-		if !got.Truncated || got.Size != 1<<30 || len(got.Content) < 500_000 || !strings.HasPrefix(content, got.Content) || !strings.Contains(got.Warning, "sed") {
+		if !got.Truncated || got.Size != 1<<30 || len(got.Content) < 500_000 || !strings.HasPrefix(content, got.Content) || !strings.Contains(got.Warning, "offset") {
 			t.Errorf("%q: %d bytes, truncated %v, warning %q", character, len(got.Content), got.Truncated, got.Warning)
 		}
 	}
@@ -97,8 +97,8 @@ func TestReadImagesAndOtherBinaries(t *testing.T) {
 	check(t, os.Truncate(h.path("shot.dat"), 21<<20))
 	h.refuses("read_file", object{"path": "shot.dat"}, arenaerr.Limit, "20 MB")
 
-	h.put("a.pdf", "%PDF-1.4")
-	wantData(t, h.call("read_file", object{"path": "a.pdf"}), `{"status":"success","path":"a.pdf","mime_type":"application/pdf","size":8}`)
+	h.put("a.zip", "PK\x03\x04\x00")
+	wantData(t, h.call("read_file", object{"path": "a.zip"}), `{"status":"success","path":"a.zip","mime_type":"application/zip","size":5}`)
 	h.put("unmarked.txt", "a\x00b\x00")
 	if got := h.read("unmarked.txt"); got.Content != "" || !strings.Contains(got.Warning, "UTF-16") {
 		t.Errorf("got %+v", got)

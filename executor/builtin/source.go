@@ -157,9 +157,3 @@ func namesHidden(w *workspace.Workspace, given string) bool {
 	}
 	return named != "." && filepath.IsLocal(named) && !workspace.Servable(strings.TrimPrefix(filepath.ToSlash(named), "~/"))
 }
-
-// onlyJudged reports whether a call of read_file is the one that [display.openShown]
-// makes. That needs no content, which would only fill the log.
-func onlyJudged(origin executor.Origin) bool {
-	return origin.Kind == executor.FromScript && (origin.ID == showWidgetName || origin.ID == patchWidgetName || origin.ID == widgets.ReloadTool)
-}

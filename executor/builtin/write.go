@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/workspace"
@@ -21,7 +22,8 @@ func WriteFile(options Options) *executor.Tool {
 			"type": "object",
 			"properties": {
 				"path": ` + pathSchema + `,
-				"content": {"type": "string", "description": "The file's complete text, saved exactly as given, in UTF-8."}
+				"content": {"type": "string", "description": "The file's complete text, saved exactly as given, in UTF-8."},
+				"expected_hash": ` + expectedHashSchema + `
 			},
 			"required": ["path", "content"],
 			"additionalProperties": false
@@ -33,18 +35,29 @@ func WriteFile(options Options) *executor.Tool {
 type writeArgs struct {
 	Path    string `json:"path"`
 	Content string `json:"content"`
+	Hash    string `json:"expected_hash"`
 }
 
 func (o Options) writeFile(ctx context.Context, w *workspace.Workspace, args writeArgs) (executor.ToolResult, error) {
 	before, existed := o.contentToCompare(w, args.Path)
 	after := []byte(args.Content)
-	rel, err := w.WriteFile(args.Path, after)
+	rel, err := args.save(w, after)
 	if err != nil {
 		return executor.ToolResult{}, err
 	}
 	if existed {
 		o.showDiff(ctx, rel, before, after)
 	}
-	return reply(announcing(rel), map[string]string{"status": statusSuccess},
+	return reply(announcing(rel), withHash(ctx, map[string]string{"status": statusSuccess}, args.Hash, after),
 		widget.Text{Text: fmt.Sprintf("Wrote %s (%d bytes).", args.Path, len(args.Content))})
+}
+
+func (args writeArgs) save(w *workspace.Workspace, content []byte) (rel string, err error) {
+	if args.Hash == "" {
+		return w.WriteFile(args.Path, content)
+	}
+	return w.Update(args.Path, func(current io.Reader) ([]byte, error) {
+		_, err := readUnchanged(current, args.Path, args.Hash)
+		return content, err
+	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/arena/arena/executor/unidiff"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/policy/internal/script"
@@ -85,6 +86,7 @@ func (c *call) files() []file {
 		f.written = c.isEdit()
 		c.named = append(c.named, f)
 	}
+	c.addImplied()
 	steps := c.line().Steps
 	for i := range steps {
 		for _, word := range steps[i].Operands() {
@@ -92,6 +94,46 @@ func (c *call) files() []file {
 		}
 	}
 	return c.named
+}
+
+// addImplied adds the files that a built-in tool reaches other than by a path argument.
+func (c *call) addImplied() {
+	add := func(written bool, names ...string) {
+		for _, name := range names {
+			f := locate(c.workspace, name)
+			f.written = written
+			c.named = append(c.named, f)
+		}
+	}
+	switch {
+	case !c.isBuiltin():
+	case c.Tool.Name == "apply_patch":
+		for _, patch := range c.argument("patch") {
+			files, _ := unidiff.Parse(patch.String()) // the tool refuses what cannot be parsed
+			add(true, unidiff.Paths(files)...)
+		}
+	case c.Tool.Name == "generate_image":
+		for _, image := range c.argument("images") {
+			add(false, image.String())
+		}
+	case c.Tool.Name == "image_search":
+		add(true, "image-search")
+	}
+}
+
+// actsAs returns the file tools whose work a built-in tool does too. Search and
+// widgets are not here: they call read_file.
+func (c *call) actsAs() []string {
+	switch name := c.Tool.Name; {
+	case !c.isBuiltin():
+	case name == "apply_patch": // a rename can bring a file to where it may be read
+		return []string{"write_file", "edit_file", "read_file"}
+	case name == "generate_image" && len(c.argument("images")) > 0:
+		return []string{"write_file", "read_file"}
+	case name == "generate_image", name == "generate_speech", name == "image_search":
+		return []string{"write_file"}
+	}
+	return nil
 }
 
 // shownFiles returns the paths that a built-in widget is given to read.

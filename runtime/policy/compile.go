@@ -64,7 +64,7 @@ func compile(rule Rule) (*compiled, *mistake) {
 
 // compileCaller adds the conditions on who calls which tool.
 func (r *compiled) compileCaller() {
-	oneOf(r, "tools", r.Tools, nameGlob, func(c *call) string { return c.Tool.Name })
+	r.compileTools()
 	oneOf(r, "sources", r.Sources, sourceGlob, func(c *call) string { return c.Tool.Source })
 	oneOf(r, "origins", r.Origins, originName, func(c *call) string { return string(c.Origin.Kind) })
 	oneOf(r, "profiles", r.Profiles, exactly, func(c *call) string { return c.Scope.Profile })
@@ -77,6 +77,20 @@ func (r *compiled) compileCaller() {
 	if r.allows() && r.Tools == nil && r.Sources == nil && (r.Commands != nil || r.Paths != nil) {
 		r.require((*call).isBuiltin, "the tool is not built in, and the rule names no tools or sources")
 	}
+}
+
+// compileTools lets a rule that holds back a file tool also catch the tools that do its work.
+func (r *compiled) compileTools() {
+	tests := compileEach(r, "tools", r.Tools, nameGlob)
+	if tests == nil {
+		return
+	}
+	named := func(tool string) bool {
+		return slices.ContainsFunc(tests, func(test func(string) bool) bool { return test(tool) })
+	}
+	r.require(func(c *call) bool {
+		return named(c.Tool.Name) || !r.allows() && slices.ContainsFunc(c.actsAs(), named)
+	}, "the tool is not among %q", r.Tools)
 }
 
 // compileArguments adds the conditions on what the call asks for.

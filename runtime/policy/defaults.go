@@ -13,7 +13,7 @@ import (
 type Environment struct {
 	// Sandboxed says whether a call's commands run in the sandbox. Nil is never.
 	Sandboxed func(ctx context.Context) bool
-	// AllowNetwork lets commands have the network without asking.
+	// AllowNetwork lets commands have the network, and fetch_page any address, without asking.
 	AllowNetwork bool
 	// AllowUnsandboxed lets the commands of the Headless profile run without a sandbox.
 	AllowUnsandboxed bool
@@ -44,6 +44,9 @@ func Defaults(env Environment) []Rule {
 		unparsed    = condition{func(c *call) bool { return c.line().Err != nil }, "the command can be parsed"}
 		besideRules = condition{func(c *call) bool { return rules.liesIn(c.workspace) && !unconfinedByChoice(c) }, "the policy file is outside the workspace, or commands may reach it"}
 		servesView  = condition{func(c *call) bool { return c.Tool.Hints.WidgetOnly && !c.Tool.Hints.Destructive }, "the tool is not for widgets alone, or is destructive"}
+		fetch       = condition{func(c *call) bool {
+			return c.Tool.Name == "fetch_page" && !env.AllowNetwork && (c.Scope.Profile != Chat && c.Scope.Profile != Headless || !c.fetchesPlainly())
+		}, "the call fetches no page, or one that it may"}
 	)
 	outOfHome := builtinRule("arena-home", runtime.Deny, nil,
 		"the file is in Arena's home, with its tokens and every session; file tools stay out of it",
@@ -59,6 +62,9 @@ func Defaults(env Environment) []Rule {
 		builtinRule("network", runtime.Ask, nil,
 			"the command wants the network, and could send the workspace's files anywhere; "+
 				"to grant that without asking, start Arena with --allow-network, or add a rule with network: true", command, network),
+		builtinRule("fetch", runtime.Ask, nil,
+			"the address could carry the workspace's content to its site; only a model's short, plain addresses in a chat or arena -p need no approval; "+
+				"to fetch any without asking, start Arena with --allow-network, or add a rule that allows fetch_page", fetch),
 		guardRule("secrets", func(f file) bool { return f.is(holdsSecrets) },
 			"the call names a .env or key file, whose secrets could be changed or reach the model", "the call names no .env or key file"),
 		guardRule("configuration", configures,

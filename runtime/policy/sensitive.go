@@ -9,25 +9,9 @@ import (
 	"github.com/arena/arena/executor/workspace"
 )
 
-// holdsSecrets reports whether a folded path is that of a .env or key file.
-func holdsSecrets(name string) bool {
-	folder, base := path.Split(name)
-	base = strings.TrimRight(base, "*") // cat .env*
-	extension := path.Ext(base)
-	switch extension {
-	case ".example", ".sample", ".template", ".pub":
-		return false
-	case ".pem", ".key", ".p12", ".pfx", ".ppk", ".jks", ".keystore":
-		return base != ".key" // a filter for jq
-	}
-	switch base {
-	case ".env", ".envrc", ".netrc", ".pgpass", ".pypirc", ".git-credentials":
-		return true
-	}
-	return slices.ContainsFunc([]string{".env.", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"},
-		func(prefix string) bool { return strings.HasPrefix(base, prefix) }) ||
-		strings.Contains("/"+folder, "/.ssh/") || strings.HasSuffix("/"+name, "/.aws/credentials")
-}
+// holdsSecrets reports whether a folded path, or a word such as .env* in a command,
+// names a file with secrets.
+func holdsSecrets(name string) bool { return workspace.HoldsSecrets(strings.TrimRight(name, "*")) }
 
 // configures reports whether the call may write to a file that Git, an MCP
 // client or Arena takes orders from.

@@ -3,9 +3,7 @@ package text
 
 import (
 	"bytes"
-	"io"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -54,35 +52,4 @@ func (e Encoding) Decode(raw []byte) string {
 func (e Encoding) Encode(text string) []byte {
 	encoded, _ := e.codec.NewEncoder().Bytes([]byte(text)) // as in Decode
 	return append([]byte(e.mark), encoded...)
-}
-
-// Excerpt is the start of a file, as valid UTF-8.
-type Excerpt struct {
-	Text      string
-	Truncated bool // the file goes on
-	Replaced  bool // Text has U+FFFD in place of bytes that are not valid
-}
-
-// Read returns the characters in the first limit bytes of a file's text.
-func (e Encoding) Read(file io.Reader, limit int) (Excerpt, error) {
-	if _, err := io.CopyN(io.Discard, file, int64(len(e.mark))); err != nil {
-		return Excerpt{}, err
-	}
-	decoded, err := io.ReadAll(io.LimitReader(e.codec.NewDecoder().Reader(file), int64(limit)+1))
-	if err != nil {
-		return Excerpt{}, err
-	}
-	truncated := len(decoded) > limit
-	if truncated {
-		end := limit
-		for end > limit-(utf8.UTFMax-1) && !utf8.RuneStart(decoded[end]) {
-			end--
-		}
-		decoded = decoded[:end]
-	}
-	return Excerpt{
-		Text:      strings.ToValidUTF8(string(decoded), "\uFFFD"),
-		Truncated: truncated,
-		Replaced:  !utf8.Valid(decoded) || e.codec != encoding.Nop && bytes.ContainsRune(decoded, utf8.RuneError),
-	}, nil
 }
