@@ -21,7 +21,9 @@ type record struct {
 	Format  int      `json:"version"`
 	Pinned  *version `json:"pinned,omitempty"`
 	Offered *version `json:"offered,omitempty"`
-	Keys    []string `json:"keys,omitempty"` // only in the index
+	Keys    []string `json:"keys,omitempty"` // only in an index
+
+	Folders map[string]bool `json:"folders,omitempty"` // only under foldersKey
 }
 
 type version struct {
@@ -90,6 +92,9 @@ func (p *Pins) read(ctx context.Context, key string) (record, error) {
 
 // update changes a key's record, and then the index to match.
 func (p *Pins) update(ctx context.Context, key string, change func(*record) error) (record, error) {
+	if err := p.noteFile(ctx, key); err != nil {
+		return record{}, err
+	}
 	r, err := p.save(ctx, recordPrefix+key, change)
 	switch {
 	case err != nil:

@@ -1,5 +1,5 @@
-// Package trust remembers, by hash, what the user has trusted: a project's
-// mcp.json, a script, a tool's definition, a view's HTML.
+// Package trust remembers what the user has trusted: folders to work in, by path,
+// and by hash a project's mcp.json, a script, a tool's definition, a view's HTML.
 //
 // Content that differs from its pin is not trusted, and is kept as a Change until
 // the user accepts it or the pinned content returns. Nothing is cached, so all
