@@ -67,7 +67,7 @@ func TestEachCredentialOpensOnlyItsOwnRoutes(t *testing.T) {
 		"users":     {withUsers, faraway, []string{"X-User", "a"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newSite(t, setup.adjust, func(s *site) { s.options.GatewayToken, s.options.RateLimits.FailedSignIns = "gate", 10_000 })
+			s := newSite(t, setup.adjust, withSharedFolders, func(s *site) { s.options.GatewayToken, s.options.RateLimits.FailedSignIns = "gate", 10_000 })
 			owner := s.from(setup.address, setup.owner...)
 			c, other := owner.open(), owner.open()
 			operator, browser := s.operator(), s.signedIn()

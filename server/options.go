@@ -22,7 +22,10 @@ type Options struct {
 	Host *agent.Host
 	// Workspace is the base folder, which must exist. Each chat session starts with
 	// a copy of it, and /query works in it.
-	Workspace       string
+	Workspace string
+	// MoreWorkspaces are other folders, which must exist, that clients may name. Like
+	// Workspace they are trusted until the user revokes that. See [Server.Workspaces].
+	MoreWorkspaces  []string
 	EmptyWorkspaces bool // chat sessions start with no files
 	CopyLimits      workspace.CopyLimits
 	Tenant          string // told to clients; empty is "local"
@@ -37,6 +40,9 @@ type Options struct {
 	// *arenaerr.Error is sent as it is. It is called concurrently, and must not read
 	// the body.
 	Authenticator func(*http.Request) (user string, err error)
+	// SharedFolders lets the Authenticator's users use /query and the daemon protocol.
+	// Those work in the real folders, where each can read and change the others' files.
+	SharedFolders bool
 	// GatewayToken is the token of MCP clients until it is first rotated. Empty
 	// generates one.
 	GatewayToken string
@@ -102,7 +108,7 @@ func (o Options) guard() (*auth.Guard, error) {
 		return nil, err
 	}
 	return &auth.Guard{
-		Host: o.Host, APIToken: o.APIToken, Authenticator: o.Authenticator, Hosts: hosts, Origins: origins,
+		Host: o.Host, APIToken: o.APIToken, Authenticator: o.Authenticator, SharedFolders: o.SharedFolders, Hosts: hosts, Origins: origins,
 		Gateway:         credential.Gateway{Settings: o.Host.Store(), Configured: o.GatewayToken},
 		Operator:        credential.Operator{Settings: o.Host.Store()},
 		RefreshLimit:    cmp.Or(o.TokenRefreshLimit, 90*24*time.Hour),

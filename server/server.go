@@ -25,12 +25,14 @@ import (
 	"github.com/arena/arena/server/internal/sessions"
 	"github.com/arena/arena/server/internal/views"
 	"github.com/arena/arena/server/web"
+	"github.com/arena/arena/server/workspaces"
 )
 
 // Server is the handler of all routes. It is safe for concurrent use.
 type Server struct {
-	host   *agent.Host
-	router route.Router
+	host    *agent.Host
+	router  route.Router
+	folders *workspaces.Registry
 
 	views        *views.Face
 	viewListener net.Listener // may be nil
@@ -46,6 +48,10 @@ func New(options Options) (*Server, error) {
 	if err != nil {
 		return nil, arenaerr.Configuration.Errorf("the base workspace: %w", err)
 	}
+	folders, err := workspaces.New(options.Host.Store(), options.Workspace, options.MoreWorkspaces...)
+	if err != nil {
+		return nil, err
+	}
 	guard, err := options.guard()
 	if err != nil {
 		return nil, err
@@ -60,14 +66,15 @@ func New(options Options) (*Server, error) {
 	if !options.EmptyWorkspaces {
 		chatFace.CopyFrom = base.Dir()
 	}
-	return &Server{host: host, views: viewFace, viewListener: options.ViewListener, router: route.Router{
+	return &Server{host: host, folders: folders, views: viewFace, viewListener: options.ViewListener, router: route.Router{
 		Pages: web.Handler(viewOrigin.FrameSource), IsPage: web.Serves,
 		Routes: slices.Concat(
 			(&about.Face{Host: host, Guard: guard, Sandboxed: options.Sandboxed}).Routes(),
 			chatFace.Routes(),
 			viewFace.Routes(),
 			(&sessions.Face{Host: host, Guard: guard}).Routes(),
-			(&query.Face{Host: host, Guard: guard, Workspace: base.Dir()}).Routes(),
+			(&query.Face{Host: host, Guard: guard, Workspaces: folders, Workspace: base.Dir()}).Routes(),
+			operator.Workspaces{Registry: folders}.Routes(),
 			(&operator.Face{Host: host, Guard: guard}).Routes(),
 		),
 		Guard:  guard,
@@ -77,6 +84,9 @@ func New(options Options) (*Server, error) {
 
 // ServeHTTP answers one request.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
+
+// Workspaces returns the registry of the real folders that clients may name.
+func (s *Server) Workspaces() *workspaces.Registry { return s.folders }
 
 // Views returns the handler of the views' origin, for a host that listens by itself.
 // It belongs at the root of Options.ViewOrigin, with nothing else beside it.

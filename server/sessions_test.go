@@ -84,7 +84,7 @@ func TestOnlyTheOperatorReachesHiddenSessionsAndRealFolders(t *testing.T) {
 }
 
 func TestUsersSeeOnlyTheirOwnSessions(t *testing.T) {
-	s := newSite(t, withUsers, askBeforeWriting)
+	s := newSite(t, withUsers, withSharedFolders, askBeforeWriting)
 	a, b := s.from(faraway, "X-User", "a"), s.from(faraway, "X-User", "operator")
 	first, second, theirs := a.open(), a.open(), b.open()
 	a.lists(listPath, first.id, second.id)

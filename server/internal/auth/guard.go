@@ -21,6 +21,7 @@ type Credential int
 const (
 	None             Credential = iota + 1
 	Client                      // the API token; in its place a user of the host's or, with neither, a local request
+	FolderClient                // a Client, on a route that works in real folders: a host's users need its leave
 	APIToken                    // a Client, or the Operator
 	Owner                       // APIToken, of a caller that owns the path's {session}
 	OwnerOrToken                // Owner, or SessionToken
@@ -38,6 +39,7 @@ type Guard struct {
 	Host          *agent.Host
 	APIToken      string
 	Authenticator func(*http.Request) (user string, err error)
+	SharedFolders bool // the Authenticator's users may work in real folders
 	Gateway       credential.Gateway
 	Operator      credential.Operator
 	RefreshLimit  time.Duration // how long after its expiry a session token still refreshes
@@ -76,6 +78,8 @@ func (g *Guard) Admit(r *http.Request, credential Credential) (Caller, error) {
 		return Caller{}, nil
 	case Client:
 		return g.admitClient(r)
+	case FolderClient:
+		return g.admitToFolders(r)
 	case APIToken:
 		return g.admitClientOrOperator(r)
 	case Owner:
@@ -92,6 +96,14 @@ func (g *Guard) Admit(r *http.Request, credential Credential) (Caller, error) {
 		return g.admitOperator(r)
 	}
 	return Caller{}, arenaerr.Internal.Errorf("this route names no credential")
+}
+
+func (g *Guard) admitToFolders(r *http.Request) (Caller, error) {
+	caller, err := g.admitClient(r)
+	if err == nil && g.Authenticator != nil && !g.SharedFolders {
+		return Caller{}, arenaerr.Denied.Errorf("this route works in the server's real folders, which its users would share: the host allows that with server.Options.SharedFolders")
+	}
+	return caller, err
 }
 
 func (g *Guard) admitToGateway(r *http.Request) error {

@@ -20,20 +20,22 @@ import (
 	"github.com/arena/arena/server/internal/httpjson"
 	"github.com/arena/arena/server/internal/route"
 	"github.com/arena/arena/server/streamjson"
+	"github.com/arena/arena/server/workspaces"
 )
 
 // Face serves /query.
 type Face struct {
-	Host      *agent.Host
-	Guard     *auth.Guard
-	Workspace string
+	Host       *agent.Host
+	Guard      *auth.Guard
+	Workspaces *workspaces.Registry
+	Workspace  string
 }
 
 // Routes returns the face's table.
 func (f *Face) Routes() []route.Route {
 	return []route.Route{
-		{Method: http.MethodGet, Path: "/query", Credential: auth.Client, Handle: f.run},
-		{Method: http.MethodPost, Path: "/query", Credential: auth.Client, Handle: f.run},
+		{Method: http.MethodGet, Path: "/query", Credential: auth.FolderClient, Handle: f.run},
+		{Method: http.MethodPost, Path: "/query", Credential: auth.FolderClient, Handle: f.run},
 	}
 }
 
@@ -46,6 +48,10 @@ func (f *Face) run(w http.ResponseWriter, r *http.Request, caller auth.Caller) e
 		return arenaerr.Validation.Errorf("a prompt is required: send it as ?q=, as the text of a POST, or as the JSON field prompt")
 	case !utf8.ValidString(prompt):
 		return arenaerr.Validation.Errorf("the prompt is not UTF-8 text")
+	}
+	base, err := f.Workspaces.Find(r.Context(), f.Workspace)
+	if err = cmp.Or(err, base.CheckTrust()); err != nil {
+		return err
 	}
 	if err := f.Guard.SpendCreation(r, caller); err != nil {
 		return err

@@ -27,7 +27,7 @@ func Root() *cobra.Command {
 		auditCommand(),
 		group("token", "Replace the operator's or the gateway's token", rotateCommand()),
 		group("tools", "Create, list and call tools", toolsNewCommand(), toolsListCommand(), toolsCallCommand()),
-		trustCommand(),
+		withFolderTrust(trustCommand()),
 		storeCommand(),
 	)
 	root.Version = app.Version()

@@ -26,10 +26,11 @@ import (
 const windowsAddressInUse = syscall.Errno(10048)
 
 type serveFlags struct {
-	host      string
-	port      int
-	workspace string
-	options   app.Options
+	host       string
+	port       int
+	workspace  string // the first of workspaces
+	workspaces []string
+	options    app.Options
 }
 
 func serveCommand() *cobra.Command {
@@ -39,6 +40,7 @@ func serveCommand() *cobra.Command {
 		Short: "Serve chat sessions over HTTP",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			flags.workspace = flags.workspaces[0]
 			err := serve(cmd.Context(), flags)
 			if errors.Is(err, context.Canceled) { // told to stop while starting
 				return nil
@@ -48,7 +50,8 @@ func serveCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&flags.host, "host", "127.0.0.1", "`address` to listen on; beyond loopback it needs ARENA_TOKEN")
 	cmd.Flags().IntVar(&flags.port, "port", 3000, "`port` to listen on; 0 is any free one")
-	cmd.Flags().StringVar(&flags.workspace, "workspace", ".", "`folder` that each session gets a copy of; created if absent")
+	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", []string{"."},
+		"`folder` to trust and serve; may repeat. Chat sessions get a copy of the first, which is created if absent")
 	allowNetworkFlag(cmd, &flags.options)
 	return cmd
 }
@@ -86,7 +89,7 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 	}
 	defer func() { err = cmp.Or(err, a.Close()) }()
 	options := serverOptions(a, settings, flags.workspace)
-	options.ViewListener = viewListener
+	options.ViewListener, options.MoreWorkspaces = viewListener, flags.workspaces[1:]
 	web, err := server.New(options)
 	if err != nil {
 		return err
