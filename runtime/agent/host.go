@@ -13,6 +13,7 @@ import (
 	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/internal/sessionlog"
 	"github.com/arena/arena/runtime/model"
+	"github.com/arena/arena/runtime/observe"
 	"github.com/arena/arena/runtime/store"
 	"github.com/arena/arena/widget"
 )
@@ -61,6 +62,9 @@ type Options struct {
 	// RemovingWorkspace, if set, is called before a session's own workspace is
 	// deleted, to remove what else belongs to it.
 	RemovingWorkspace func(*workspace.Workspace)
+	// Observations, if set, gets a record of each turn, step and call once that is
+	// committed. The caller closes it after the Host.
+	Observations *observe.Hub
 	// Secrets are values, such as keys, to keep out of the audit trail.
 	Secrets []string
 	// Guest is for a short-lived process beside a server. It runs the turns that

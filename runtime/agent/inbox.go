@@ -16,6 +16,8 @@ import (
 // ownerCheckInterval is how often a sender looks whether the owner has gone.
 const ownerCheckInterval = 250 * time.Millisecond
 
+var errDeposed = arenaerr.Storage.Errorf("this process lost its hold on the session: try again")
+
 // letter is a request to a session's owner, in whichever process. Each names
 // what it is about, so one that arrives late or twice does nothing.
 type letter struct {
@@ -102,7 +104,9 @@ func (l *live) readInboxLocked(ctx context.Context) error {
 			_ = l.obeyLocked(request) // its sender reads the outcome in the log
 		}
 	}
-	if err != nil {
+	if errors.Is(err, arenaerr.Conflict) { // a tool that writes nothing for long would not notice
+		return l.owner.fail(errDeposed)
+	} else if err != nil {
 		l.host.upkeep.visit(l.id, time.Now())
 	}
 	return cmp.Or(err, l.owner.failure)

@@ -89,6 +89,7 @@ func (l *live) appendLocked(turn string, bodies ...entry.Body) error {
 	if err != nil {
 		return o.fail(err)
 	}
+	l.observeLocked(entries)
 	for _, e := range entries {
 		l.state.apply(e)
 	}

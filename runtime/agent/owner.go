@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"reflect"
 	"time"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime"
+	"github.com/arena/arena/runtime/observe"
 	"github.com/arena/arena/runtime/store"
 )
 
@@ -132,8 +134,12 @@ func (l *live) prepareLocked(ctx context.Context) error {
 		if o.session.awaitsNPMHistory(l.state) {
 			return l.importNPMLocked(ctx, o.session)
 		}
+		found := l.state.seq
 		if err := l.recoverLocked(); err != nil {
 			return err
+		}
+		if l.state.seq > found {
+			l.writer.AfterCommit(func() { l.host.observeSession(l.id, observe.Takeover, slog.LevelWarn) })
 		}
 		if l.state.status() != store.Idle {
 			if err := l.readInboxLocked(ctx); err != nil {
@@ -170,6 +176,7 @@ func (l *live) leaveAndUnlock() error {
 	l.mu.Unlock()
 	if failure = cmp.Or(writer.Sync(), failure); failure != nil {
 		o.stop(failure)
+		l.host.observeSession(l.id, observe.Fault, slog.LevelError)
 		l.host.logger.Error("a session's log could not be written", "session", l.id, "error", failure)
 		l.host.upkeep.mend(l.id)
 	} else if leftOver {

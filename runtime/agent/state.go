@@ -60,6 +60,8 @@ type openTurn struct {
 	parts      []entry.Lane
 	images     []string // of this step's results
 
+	began, stepBegan time.Time
+
 	purpose     entry.Purpose
 	activeTools []string // as they were when the step started
 	usage       model.Usage
@@ -106,7 +108,7 @@ func (s *state) apply(e entry.Entry) {
 			s.callEnds[call.ID], s.size = e.Seq, s.size+idOverhead
 		}
 	case entry.TurnStarted:
-		s.turn = &openTurn{id: e.Turn, prompt: body.Prompt, start: e.Seq, purpose: body.Purpose}
+		s.turn = &openTurn{id: e.Turn, prompt: body.Prompt, start: e.Seq, began: e.Time, purpose: body.Purpose}
 		s.clientTools = body.ClientTools
 		s.dequeue(e.Turn)
 		s.turnStarts[e.Turn], s.size = e.Seq, s.size+idOverhead
@@ -152,6 +154,7 @@ func (s *state) applyToStep(e entry.Entry) {
 	t := s.turn
 	switch body := e.Body.(type) {
 	case entry.StepStarted:
+		t.stepBegan = e.Time
 		t.step, t.stepStart, t.steered, t.activeTools = body.Step, e.Seq, false, s.preferences.ActiveTools
 	case entry.PartStarted:
 		t.parts = append(t.parts, body.Lane)

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"slices"
 	"time"
@@ -14,6 +15,7 @@ import (
 type openCall struct {
 	runtime.Call
 	turn       string
+	invoked    time.Time
 	started    bool // it has reached its executor
 	aside      bool // it waits, or has waited, with no goroutine, and has not started since
 	decision   runtime.Decision
@@ -44,7 +46,8 @@ func (s *state) applyToCall(e entry.Entry) {
 		if s.call(body.CallID) == nil {
 			s.open(e.Turn, runtime.Call{ID: body.CallID, Name: body.Name, Params: body.Params, Origin: body.Origin})
 		}
-		s.call(body.CallID).Resumed = true
+		c := s.call(body.CallID)
+		c.Resumed, c.invoked = true, cmp.Or(c.invoked, e.Time)
 	case entry.CallStarted:
 		if c := s.call(body.CallID); c != nil {
 			c.started, c.aside, c.asked = true, false, 0

@@ -4,23 +4,35 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"math/rand/v2"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/store"
 )
 
-const upkeepInterval = time.Second
+const (
+	upkeepInterval = time.Second
+	upkeepWorkers  = 16 // so that the work on many sessions shares its commits
+	// siftFrom is how many sessions it takes for one list to be cheaper than a look at each.
+	siftFrom = 16
+)
 
 // upkeep lists the sessions that need attention though nobody is using them. It
 // has at most one line for each.
 type upkeep struct {
-	wake chan struct{}
+	wake     chan struct{}
+	draining atomic.Bool
 
 	mu      sync.Mutex
 	due     map[string]time.Time
 	damaged map[string]bool // this process failed to write their logs
+	heard   map[string]bool // looked at in this interval for another's change; true if there were more
 }
 
 // visit asks for a session to be looked at, at the latest when at has come.
@@ -34,6 +46,34 @@ func (u *upkeep) visit(id string, at time.Time) {
 		select {
 		case u.wake <- struct{}{}:
 		default:
+		}
+	}
+}
+
+// hear is visit for a change by another process. Every process hears of every
+// change, so a session that keeps changing is looked at once in an interval.
+func (u *upkeep) hear(id string) {
+	u.mu.Lock()
+	_, again := u.heard[id]
+	if u.heard == nil {
+		u.heard = map[string]bool{}
+	}
+	u.heard[id] = again
+	u.mu.Unlock()
+	if !again {
+		u.visit(id, time.Time{})
+	}
+}
+
+// endInterval makes those due that hear has put off.
+func (u *upkeep) endInterval() {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	for id, again := range u.heard {
+		if again {
+			u.due[id], u.heard[id] = time.Time{}, false
+		} else {
+			delete(u.heard, id)
 		}
 	}
 }
@@ -62,62 +102,118 @@ func (u *upkeep) takeDue() (ids []string) {
 	return ids
 }
 
-func (u *upkeep) takeDamaged() map[string]bool {
+func (u *upkeep) takeDamaged() []string {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	damaged := u.damaged
-	u.damaged = nil
-	return damaged
+	defer clear(u.damaged)
+	return slices.Collect(maps.Keys(u.damaged))
+}
+
+// pause reports whether the time passed before ctx ended.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func inParallel(ids []string, do func(id string)) {
+	var workers errgroup.Group
+	workers.SetLimit(upkeepWorkers)
+	for _, id := range ids {
+		workers.Go(func() error { do(id); return nil })
+	}
+	_ = workers.Wait() // none fails
 }
 
 // watch passes on what other processes do.
 func (h *Host) watch(ctx context.Context) {
-	for {
+	for ok := true; ok; ok = pause(ctx, upkeepInterval) {
 		err := h.store.Watch(ctx, func(id string) {
 			h.log.Changed(id)
-			h.upkeep.visit(id, time.Time{})
+			if h.cache.inUse(id) { // it may have a letter
+				h.upkeep.visit(id, time.Time{})
+			} else {
+				h.upkeep.hear(id)
+			}
 		})
 		if errors.Is(err, arenaerr.Closed) {
 			return
 		}
 		h.report(ctx, "watching the store", "", err)
-		select {
-		case <-time.After(upkeepInterval):
-		case <-ctx.Done():
-			return
-		}
 	}
 }
 
+// tidies reports whether the host takes up sessions that nobody has asked it about.
+func (h *Host) tidies() bool { return !h.options.Guest && !h.upkeep.draining.Load() }
+
+func (h *Host) waitingIDs(ctx context.Context) (map[string]bool, error) {
+	waiting, err := h.store.List(ctx, store.Query{Status: store.Waiting, WithHidden: true})
+	ids := make(map[string]bool, len(waiting))
+	for _, info := range waiting {
+		ids[info.ID] = true
+	}
+	return ids, err
+}
+
 func (h *Host) keepUp(ctx context.Context) {
+	for ok := h.tidies(); ok; {
+		waiting, err := h.waitingIDs(ctx)
+		h.report(ctx, "listing waiting sessions", "", err)
+		for id := range waiting {
+			h.upkeep.visit(id, time.Time{})
+		}
+		ok = errors.Is(err, arenaerr.Storage) && pause(ctx, upkeepInterval)
+	}
+	h.start(h.rescue)
 	tick := time.NewTicker(upkeepInterval)
 	defer tick.Stop()
-	if !h.options.Guest {
-		waiting, err := h.store.List(ctx, store.Query{Status: store.Waiting, WithHidden: true})
-		h.report(ctx, "listing waiting sessions", "", err)
-		for _, info := range waiting {
-			h.upkeep.visit(info.ID, time.Time{})
-		}
-	}
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-h.upkeep.wake:
 		case <-tick.C:
-			for id := range h.upkeep.takeDamaged() {
-				if h.adopt(ctx, id) != nil {
-					h.upkeep.mend(id)
-				}
-			}
-			if !h.options.Guest {
-				h.adoptOrphans(ctx)
-			}
+			h.upkeep.endInterval()
 		}
-		for _, id := range h.upkeep.takeDue() {
+		inParallel(h.sift(ctx, h.upkeep.takeDue()), func(id string) {
 			if err := h.attend(ctx, id); err != nil && !errors.Is(err, arenaerr.NotFound) && !errors.Is(err, arenaerr.Corrupt) {
 				h.upkeep.visit(id, time.Now().Add(upkeepInterval/2))
 			}
+		})
+	}
+}
+
+// sift drops from many sessions those that attend would find nothing to do for.
+func (h *Host) sift(ctx context.Context, ids []string) []string {
+	others := 0
+	for _, id := range ids {
+		if !h.cache.inUse(id) {
+			others++
+		}
+	}
+	if others < siftFrom || !h.tidies() {
+		return ids
+	}
+	waiting, err := h.waitingIDs(ctx)
+	if err != nil {
+		return ids
+	}
+	return slices.DeleteFunc(ids, func(id string) bool { return !waiting[id] && !h.cache.inUse(id) })
+}
+
+// rescue puts in order the sessions that a fault has left open, here or elsewhere.
+func (h *Host) rescue(ctx context.Context) {
+	for pause(ctx, upkeepInterval) {
+		inParallel(h.upkeep.takeDamaged(), func(id string) {
+			if h.adopt(ctx, id) != nil {
+				h.upkeep.mend(id)
+			}
+		})
+		if h.tidies() {
+			h.adoptOrphans(ctx)
 		}
 	}
 }
@@ -125,10 +221,12 @@ func (h *Host) keepUp(ctx context.Context) {
 func (h *Host) adoptOrphans(ctx context.Context) {
 	orphans, err := h.store.Orphans(ctx)
 	h.report(ctx, "looking for abandoned sessions", "", err)
-	for _, id := range orphans {
+	// All processes do this at once, and so share the work.
+	rand.Shuffle(len(orphans), func(i, j int) { orphans[i], orphans[j] = orphans[j], orphans[i] })
+	inParallel(orphans, func(id string) {
 		h.report(ctx, "recovering a session", id, h.adopt(ctx, id))
 		h.upkeep.visit(id, time.Time{})
-	}
+	})
 }
 
 // adopt owns a session for a moment, which puts it in order.
@@ -147,7 +245,7 @@ func (h *Host) adopt(ctx context.Context, id string) error {
 // whose answer has come, whose approval has expired or whose queue can go on.
 func (h *Host) attend(ctx context.Context, id string) error {
 	owned, err := h.readInbox(ctx, id)
-	if err != nil || !owned && h.options.Guest {
+	if err != nil || !owned && !h.tidies() {
 		return err
 	}
 	s, err := h.Open(ctx, id)

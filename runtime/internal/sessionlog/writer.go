@@ -28,6 +28,13 @@ type Writer struct {
 	version   int64  // counts changes to pending
 	committed int64  // the version that the store has
 	err       error
+	waiting   []callback
+}
+
+// callback is due once the store has a version.
+type callback struct {
+	version int64
+	call    func()
 }
 
 // parcel is a writer's share of one commit.
@@ -141,6 +148,22 @@ func (w *Writer) Release() {
 	}
 }
 
+// AfterCommit has call called once all that has been queued is committed, and never
+// if that fails. Call must not block, or use the log.
+func (w *Writer) AfterCommit(call func()) {
+	w.log.mu.Lock()
+	defer w.log.mu.Unlock()
+	w.waiting = append(w.waiting, callback{w.version, call})
+	w.callBackLocked()
+}
+
+func (w *Writer) callBackLocked() {
+	for len(w.waiting) > 0 && w.waiting[0].version <= w.committed {
+		w.waiting[0].call()
+		w.waiting = w.waiting[1:]
+	}
+}
+
 // Sync returns once all that has been queued is committed, or has failed.
 func (w *Writer) Sync() error {
 	w.log.mu.Lock()
@@ -188,6 +211,7 @@ func (w *Writer) takeLocked() parcel {
 func (w *Writer) settleLocked(version int64, err error) {
 	if w.err = err; err == nil {
 		w.committed = version
+		w.callBackLocked()
 	}
 	w.settled.Broadcast()
 }
