@@ -6,8 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"os"
-	"runtime/debug"
-	"strings"
 	"sync"
 	"time"
 
@@ -154,14 +152,6 @@ func newLogger(debug bool) *slog.Logger {
 		level = slog.LevelDebug
 	}
 	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
-}
-
-// Version returns the module's version, as Go recorded it in the build.
-func Version() string {
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return strings.TrimPrefix(build.Main.Version, "v")
-	}
-	return "(devel)"
 }
 
 // Close ends what still runs, then the tools' processes, and then lets go of the store.

@@ -9,6 +9,7 @@ import (
 	"github.com/arena/arena/cmd/arena/internal/toolbox"
 	"github.com/arena/arena/executor/trust"
 	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/store"
 )
 
@@ -53,7 +54,7 @@ func (a *App) FollowTools(ctx context.Context, folder *workspace.Workspace) erro
 func (a *App) openToolbox(ctx context.Context, folder *workspace.Workspace, quiet bool) (err error) {
 	options := toolbox.Options{
 		Places: a.Places(folder), Getenv: a.settings.UserGetenv, Pins: a.Pins(), Pool: a.pool,
-		Tools: a.Host.Tools(), Widgets: a.Host.WidgetTypes(), Version: Version(),
+		Tools: a.Host.Tools(), Widgets: a.Host.WidgetTypes(), Version: runtime.Version(),
 		Logger: a.Logger, Notify: func(problem string) { terminal.Notify("%s", problem) },
 	}
 	if quiet {

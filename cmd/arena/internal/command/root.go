@@ -15,6 +15,7 @@ import (
 	"github.com/arena/arena/cmd/arena/internal/config"
 	"github.com/arena/arena/cmd/arena/internal/terminal"
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/runtime"
 )
 
 // Root returns arena -p, with every other command below it.
@@ -30,7 +31,7 @@ func Root() *cobra.Command {
 		withFolderTrust(trustCommand()),
 		storeCommand(),
 	)
-	root.Version = app.Version()
+	root.Version = runtime.Version()
 	root.SetVersionTemplate("arena {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetFlagErrorFunc(usageError)
