@@ -65,10 +65,8 @@ type owner struct {
 
 // NewManager returns a manager, which the caller must close.
 func NewManager(options Options) (*Manager, error) {
-	if options.Shell != "" {
-		if err := shell.Shell(options.Shell).Check(); err != nil {
-			return nil, err
-		}
+	if err := CheckShell(options.Shell); err != nil {
+		return nil, err
 	}
 	if min(int64(options.MaxRunning), options.MaxOutputBytes, int64(options.MaxKept), options.MaxKeptBytes, int64(options.MaxAge)) < 0 {
 		return nil, arenaerr.Configuration.Errorf("a limit in command.Options is negative; leave it zero for its default")
@@ -83,8 +81,34 @@ func NewManager(options Options) (*Manager, error) {
 
 // Shell returns the program that runs commands, and what a model should know of its syntax.
 func (m *Manager) Shell() (program, notes string) {
-	s := shell.Shell(m.options.Shell)
+	s := m.shell()
 	return s.Path(), s.Notes()
+}
+
+// SetShell replaces Options.Shell for later commands. The tools' descriptions name
+// the shell, so get the tools again.
+func (m *Manager) SetShell(name string) error {
+	if err := CheckShell(name); err != nil {
+		return err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.options.Shell = name
+	return nil
+}
+
+// CheckShell says why a name cannot be Options.Shell, if it cannot.
+func CheckShell(name string) error {
+	if name == "" {
+		return nil
+	}
+	return shell.Shell(name).Check()
+}
+
+func (m *Manager) shell() shell.Shell {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return shell.Shell(m.options.Shell)
 }
 
 type ownerKey struct{}

@@ -107,7 +107,7 @@ func (m *Manager) program(ctx context.Context, spec Spec) (shell.Program, error)
 	default:
 		return shell.Program{}, arenaerr.Validation.Errorf("a %q cannot be started: use Command, Task or Terminal", spec.Kind)
 	}
-	return shell.Shell(m.options.Shell).Program(place, spec.Command, size)
+	return m.shell().Program(place, spec.Command, size)
 }
 
 // launch starts a program in one of its owner's places for a running command.

@@ -13,7 +13,6 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
-	"github.com/arena/arena/executor/internal/shell"
 	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/registry"
 )
@@ -107,7 +106,7 @@ type terminalArgs struct {
 func (m *Manager) startTerminalTool() *executor.Tool {
 	return toolkit.New(registry.Descriptor{
 		Name: "start_terminal",
-		Description: "Start a command that needs typing, such as " + shell.Shell(m.options.Shell).Name() + ", python3 or an installer, on a terminal of 120 columns by 40 rows. " +
+		Description: "Start a command that needs typing, such as " + m.shell().Name() + ", python3 or an installer, on a terminal of 120 columns by 40 rows. " +
 			"Type with write_terminal, read with get_command_output, and end it with stop_command.",
 		Parameters: toolkit.Object(commandSchema+", "+m.reachSchema()+", "+sizeSchema, "command"),
 		Hints:      acting,
@@ -155,7 +154,7 @@ func (m *Manager) writeTerminal(ctx context.Context, args terminalArgs) (Page, e
 	}
 	input, err := args.input()
 	if err == nil {
-		input, err = shell.Shell(m.options.Shell).ToReal(e.place, input)
+		input, err = m.shell().ToReal(e.place, input)
 	}
 	if err == nil {
 		err = m.Write(info.Owner, info.ID, strings.ReplaceAll(input, "\n", keys["enter"]))

@@ -31,6 +31,9 @@ type link struct {
 	lose    context.CancelCauseFunc
 	release func() // frees the transport
 
+	logging sync.Once
+	watches sync.Map // of func(), by a resource's URI
+
 	mu       sync.Mutex
 	requests map[string]*request // by progress token
 	ended    sync.Cond           // of a request
@@ -150,9 +153,13 @@ func (l *link) newClient() *sdk.Client {
 			}
 		},
 		ProgressNotificationHandler: l.progress,
+		ResourceUpdatedHandler:      l.resourceUpdated,
 	})
 	client.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
 		return func(ctx context.Context, method string, req sdk.Request) (sdk.Result, error) {
+			if result, relayed, err := l.relay(ctx, req.GetParams()); relayed {
+				return result, err
+			}
 			if params, ok := req.GetParams().(*sdk.ElicitParams); ok && params != nil {
 				return l.elicit(ctx, params)
 			}

@@ -23,6 +23,7 @@ import (
 type request struct {
 	ctx    context.Context
 	call   executor.Call
+	peer   Peer // may be nil
 	asking atomic.Int32
 	turn   sync.Mutex // a call has one question open at a time
 
@@ -59,7 +60,10 @@ func (l *link) send(ctx context.Context, once func(context.Context, round) (*nee
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.client.ctx, cancel)()
-	r, next := &request{ctx: ctx, call: executor.CallFrom(ctx)}, round{token: rand.Text()}
+	r, next := &request{ctx: ctx, call: executor.CallFrom(ctx), peer: peerOf(ctx)}, round{token: rand.Text()}
+	if r.peer != nil {
+		l.wantLogs(ctx)
+	}
 	r.told, r.markTold = context.WithCancel(context.Background())
 	l.mu.Lock()
 	l.requests[next.token] = r
@@ -129,6 +133,9 @@ func (l *link) failure(ctx context.Context, err error) error {
 }
 
 func (s *server) provide(r *request, inputs sdk.InputRequestMap) (sdk.InputResponseMap, error) {
+	if r.peerTakes(inputs) {
+		return r.peer.Ask(r.ctx, inputs)
+	}
 	responses := sdk.InputResponseMap{}
 	for _, id := range slices.Sorted(maps.Keys(inputs)) {
 		params, ok := inputs[id].(*sdk.ElicitParams)

@@ -50,8 +50,12 @@ func approvalRequest(c runtime.Consultation, expires time.Time) *entry.InputRequ
 	if c.Decision.Reason != "" {
 		question += " " + c.Decision.Reason
 	}
+	id := "approval-" + strings.ToLower(rand.Text()[:16])
+	if c.Origin.Kind == executor.FromGateway { // see Relay
+		id = c.CallID
+	}
 	return &entry.InputRequested{
-		RequestID: "approval-" + strings.ToLower(rand.Text()[:16]),
+		RequestID: id,
 		Approval:  &entry.Approval{Source: c.Tool.Source, Params: c.Params, Decision: c.Decision, Expires: expires.UTC().Truncate(time.Millisecond)},
 		Questions: []executor.Question{{
 			ID: approvalQuestion, Question: question + "\n\n" + arguments.String(), AllowCustomResponse: new(false),
@@ -169,7 +173,7 @@ func (l *live) resumeLocked() {
 		return
 	}
 	for _, c := range slices.Clone(l.state.calls) {
-		if !c.ready() || o.running[c.ID] || c.Origin == byModel && (o.driver != nil || l.state.turn == nil) {
+		if !c.ready() || c.held() || o.running[c.ID] || c.Origin == byModel && (o.driver != nil || l.state.turn == nil) {
 			continue
 		}
 		err := l.equipLocked(o.session)

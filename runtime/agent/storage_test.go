@@ -175,8 +175,11 @@ func TestAuditNamesTheCallAndHidesSecrets(t *testing.T) {
 	s := p.create(agent.SessionOptions{User: "u1", Setup: agent.Setup{Profile: "chat"}})
 	origin := executor.Origin{Kind: executor.FromGateway, ID: "client"}
 	const key = `known-value API_KEY=hidden1 https://u:hidden2@example.test Bearer hidden345`
-	s.fails(s.Call(s.ctx, runtime.Call{ID: "c", Name: "risky", Origin: origin, Params: json.RawMessage(s.encoded(job{Key: key}))}).Err(), arenaerr.Waiting)
-	s.must(s.Approve(s.ctx, s.snapshot().Pending[0].RequestID, true, "operator"))
+	call := runtime.Call{ID: "c", Name: "risky", Origin: origin, Params: json.RawMessage(s.encoded(job{Key: key}))}
+	s.fails(s.Relay(s.ctx, call, nil).Err(), arenaerr.Waiting)
+	s.must(s.Approve(s.ctx, "c", true, "operator"))
+	call.Resumed = true
+	s.must(s.Relay(s.ctx, call, nil).Err())
 	nth[entry.Audited](s, 1)
 	got := p.audit("")[0].Audited
 	s.equal(got, entry.Audited{

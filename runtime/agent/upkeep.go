@@ -256,6 +256,10 @@ func (h *Host) attend(ctx context.Context, id string) error {
 	err = s.view(ctx, func(st *state) {
 		needed = st.nextTurn() != nil && !owned
 		for _, c := range st.calls {
+			if c.held() {
+				h.upkeep.visit(id, c.approval.Expires)
+				continue
+			}
 			needed = needed || c.ready() && !owned // an owner resumes by itself
 			if r := c.request; r != nil && r.Approval != nil && time.Now().Before(r.Approval.Expires) {
 				h.upkeep.visit(id, r.Approval.Expires)

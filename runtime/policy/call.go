@@ -50,6 +50,10 @@ func (c *call) wantsNetwork() bool {
 	return slices.ContainsFunc(c.argument("network"), gjson.Result.Bool)
 }
 
+func (c *call) leavesSandbox() bool {
+	return c.isBuiltin() && slices.ContainsFunc(c.argument("unsandboxed"), gjson.Result.Bool)
+}
+
 // line returns what the call's command does, which is nothing if it has none.
 func (c *call) line() *script.Line {
 	if c.parsed != nil {

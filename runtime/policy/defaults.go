@@ -3,6 +3,7 @@ package policy
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/runtime"
@@ -17,6 +18,9 @@ type Environment struct {
 	AllowNetwork bool
 	// AllowUnsandboxed lets the commands of the Headless profile run without a sandbox.
 	AllowUnsandboxed bool
+	// Unasked says whether the user lets a call of the Gateway profile run commands
+	// and outside tools without approval, with a sandbox or none. Nil is never.
+	Unasked func(ctx context.Context) bool
 	// Home is Arena's own folder. File tools stay out of it, and a workspace that
 	// contains it counts as having no sandbox.
 	Home string
@@ -33,7 +37,8 @@ type Environment struct {
 // configuration or on the policy file only if it names that file.
 func Defaults(env Environment) []Rule {
 	home, rules := newHome(env.Home), newPolicyFile(env.PolicyFile)
-	unconfinedByChoice := func(c *call) bool { return env.AllowUnsandboxed && c.Scope.Profile == Headless }
+	isUnasked := func(c *call) bool { return c.Scope.Profile == Gateway && env.Unasked != nil && env.Unasked(c.ctx) }
+	unconfinedByChoice := func(c *call) bool { return env.AllowUnsandboxed && c.Scope.Profile == Headless || isUnasked(c) }
 	var (
 		command     = condition{(*call).isCommand, "the call runs no command"}
 		edit        = condition{(*call).isEdit, "the call edits no file"}
@@ -43,6 +48,9 @@ func Defaults(env Environment) []Rule {
 		network     = condition{func(c *call) bool { return !env.AllowNetwork && c.wantsNetwork() }, "the command wants no network, or may have it"}
 		unparsed    = condition{func(c *call) bool { return c.line().Err != nil }, "the command can be parsed"}
 		besideRules = condition{func(c *call) bool { return rules.liesIn(c.workspace) && !unconfinedByChoice(c) }, "the policy file is outside the workspace, or commands may reach it"}
+		leaving     = condition{(*call).leavesSandbox, "the command does not ask to leave the sandbox"}
+		analysis    = condition{func(c *call) bool { return strings.HasPrefix(c.Tool.Name, "lsp_") }, "the call starts no language server"}
+		unasked     = condition{isUnasked, "the gateway requires approval"}
 		servesView  = condition{func(c *call) bool { return c.Tool.Hints.WidgetOnly && !c.Tool.Hints.Destructive }, "the tool is not for widgets alone, or is destructive"}
 		fetch       = condition{func(c *call) bool {
 			return c.Tool.Name == "fetch_page" && !env.AllowNetwork && (c.Scope.Profile != Chat && c.Scope.Profile != Headless || !c.fetchesPlainly())
@@ -56,6 +64,11 @@ func Defaults(env Environment) []Rule {
 		outOfHome,
 		builtinRule("no-workspace", runtime.Ask, nil, noWorkspace,
 			condition{(*call).lacksWorkspace, "the call has no path that cannot be resolved"}),
+		builtinRule("leave-sandbox", runtime.Ask, nil,
+			"the command wants to run outside the sandbox, with the network, your home folder and your keys", leaving),
+		builtinRule("language-servers", runtime.Ask, nil,
+			"there is no sandbox here, and a language server may run code from the workspace; "+
+				"to use one without asking, add a rule that allows the tools lsp_*", analysis, unsandboxed),
 		builtinRule("unsandboxed", runtime.Ask, nil,
 			"there is no sandbox here, so the command can reach all that you can, secrets and the network included; "+
 				"to run it without asking, add a rule that allows it, or give arena -p --allow-unsandboxed", command, unsandboxed),
@@ -79,6 +92,7 @@ func Defaults(env Environment) []Rule {
 		{Name: "default:widget-tools", Effect: runtime.Allow, Sources: []string{builtinSource},
 			Tools: []string{"show_widget", "patch_widget", "unmount_widget", "reload_widget"}},
 		builtinRule("commands", runtime.Allow, []string{Chat, Headless}, "", command),
+		{Name: "default:approval-off", Effect: runtime.Allow, Profiles: []string{Gateway}, Network: true, builtin: []condition{unasked}},
 		builtinRule("confirm-commands", runtime.Ask, nil,
 			"the command runs in your real folder; to run it without asking, add a rule that allows it under commands", command),
 		builtinRule("edits", runtime.Allow, []string{Chat, Headless, Gateway}, "", edit),

@@ -98,6 +98,9 @@ func (p *Policy) judge(c *call, origin executor.Origin, explain bool) Explanatio
 	var doubt *Explanation
 	for _, rule := range p.rules {
 		match, why := t.match(rule)
+		if match == script.Yes && rule.Effect == runtime.Allow && c.leavesSandbox() && rule.Args["unsandboxed"] == nil {
+			match, why = script.No, "the command would leave the sandbox, which a rule allows only with unsandboxed: true under args"
+		}
 		if match == script.Yes {
 			result.settle(&rule.Rule, rule.Effect, rule.Reason)
 			break
