@@ -27,6 +27,28 @@ var (
 // a queued prompt has started.
 func (s *Session) Cancel(ctx context.Context) (bool, error) { return s.cancel(ctx, "") }
 
+// CancelTurn is Cancel for the turn of one id. It spares any other.
+func (s *Session) CancelTurn(ctx context.Context, turn string) (bool, error) {
+	if turn == "" {
+		return false, nil
+	}
+	return s.cancel(ctx, turn)
+}
+
+// Supersede is Submit for a user who has moved on: it cancels the turn that is open.
+// A message that is refused, or that the session has seen, cancels nothing.
+func (s *Session) Supersede(ctx context.Context, prompt Prompt) (Receipt, error) {
+	before, err := s.Snapshot(ctx)
+	if err != nil {
+		return Receipt{}, err
+	}
+	receipt, err := s.Enqueue(ctx, prompt)
+	if err == nil && before.Turn != nil && receipt.Start > before.Seq {
+		_, err = s.cancel(context.WithoutCancel(ctx), before.Turn.ID)
+	}
+	return receipt, err
+}
+
 // cancel ends one turn, or with no id, whichever is open.
 func (s *Session) cancel(ctx context.Context, turn string) (bool, error) {
 	now, err := s.Snapshot(ctx)

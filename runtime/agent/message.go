@@ -42,7 +42,7 @@ func (s *Session) check(prompt Prompt) (attachments []workspace.Attachment, err 
 	switch {
 	case len(prompt.ID) > maxIDBytes || !utf8.ValidString(prompt.ID) || strings.ContainsFunc(prompt.ID, unicode.IsControl):
 		return nil, arenaerr.Validation.Errorf("a message id is at most %d bytes of UTF-8, without control characters", maxIDBytes)
-	case len(prompt.Text) > maxPromptBytes:
+	case len(prompt.Text)+len(prompt.Context) > maxPromptBytes:
 		return nil, arenaerr.Limit.Errorf("a message holds at most %d MB of text: attach it as a file", maxPromptBytes>>20)
 	case len(prompt.Attachments)+len(prompt.Images) > maxAttachments:
 		return nil, arenaerr.Limit.Errorf("a message has at most %d attachments", maxAttachments)
@@ -73,7 +73,7 @@ func (s *Session) check(prompt Prompt) (attachments []workspace.Attachment, err 
 // compose returns a user's message as the model gets it, with its images stored.
 func (s *Session) compose(ctx context.Context, prompt Prompt, attachments []workspace.Attachment) (model.Message, error) {
 	message := model.Message{Role: model.User}
-	if len(attachments)+len(prompt.Images) == 0 {
+	if len(attachments)+len(prompt.Images) == 0 && prompt.Context == "" {
 		message.Content = prompt.Text
 		return message, nil
 	}
@@ -106,6 +106,9 @@ func (s *Session) compose(ctx context.Context, prompt Prompt, attachments []work
 	}
 	if list != "" {
 		message.Parts = append(message.Parts, model.Part{Text: "\n\n" + block(list)})
+	}
+	if prompt.Context != "" {
+		message.Parts = append(message.Parts, applicationContext(prompt.Context))
 	}
 	return message, nil
 }

@@ -28,6 +28,9 @@ type Prompt struct {
 	Text        string
 	Attachments []string // paths of files in the workspace's uploads folder
 	Images      []Image
+	// Context is what the user's application reports beside the message, such as the
+	// page that is open. The model gets it marked as data, and no transcript shows it.
+	Context string
 	// ClientTools are offered in the turn that it starts. A call of one waits for
 	// [Session.Supply]. A name that the session has already is a Conflict.
 	ClientTools []registry.Descriptor

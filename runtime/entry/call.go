@@ -93,6 +93,9 @@ type InputRequested struct {
 	Durable bool `json:"durable,omitempty"`
 }
 
+// ForPerson tells a question or an approval from a call that a client executes.
+func (r InputRequested) ForPerson() bool { return r.ClientParams == nil }
+
 // Approval is exactly what a person is asked to allow, once.
 type Approval struct {
 	Source   string           `json:"source,omitempty"` // of the tool

@@ -96,6 +96,9 @@ func replyFrames(step entry.StepEnded) []any {
 
 // requestFrames announces the requests of every origin, since each needs the user.
 func requestFrames(request entry.InputRequested) []any {
+	if !request.ForPerson() {
+		return nil
+	}
 	frames := []any{dataFrame{"data-user-input-request", workbench.RequestOf(request)}}
 	if request.Origin.Kind == executor.FromModel {
 		frames = append(frames, toolStatus("waiting-for-input", "Waiting for your answer…", request.CallID, request.Name))

@@ -67,13 +67,18 @@ func Stream(w http.ResponseWriter, fill func(*jsonout.Writer) error) error {
 
 // Fail answers with an error.
 func Fail(w http.ResponseWriter, err *arenaerr.Error) error {
+	SetFailureHeaders(w, err)
+	return Reply(w, Status(err.Code), map[string]string{"error": err.Error(), "code": string(err.Code)})
+}
+
+// SetFailureHeaders sets the headers that go with an error, whatever its body.
+func SetFailureHeaders(w http.ResponseWriter, err *arenaerr.Error) {
 	if err.Code == arenaerr.Unauthenticated {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 	}
 	if seconds, ok := err.Context[RetryAfter].(int); ok {
 		w.Header().Set("Retry-After", strconv.Itoa(seconds))
 	}
-	return Reply(w, Status(err.Code), map[string]string{"error": err.Error(), "code": string(err.Code)})
 }
 
 func setHeaders(w http.ResponseWriter) {

@@ -19,24 +19,29 @@ func TooLarge(limit int) error {
 }
 
 // Body returns a request's body of up to 1 MB, without a byte order mark.
-func Body(r *http.Request) ([]byte, error) {
-	if r.ContentLength > maxBodyBytes {
-		return nil, TooLarge(maxBodyBytes)
+func Body(r *http.Request) ([]byte, error) { return bodyUpTo(r, maxBodyBytes) }
+
+func bodyUpTo(r *http.Request, limit int) ([]byte, error) {
+	if r.ContentLength > int64(limit) {
+		return nil, TooLarge(limit)
 	}
-	body, err := io.ReadAll(io.LimitReader(r.Body, maxBodyBytes+1))
+	body, err := io.ReadAll(io.LimitReader(r.Body, int64(limit)+1))
 	switch {
 	case err != nil:
 		return nil, arenaerr.Validation.Errorf("the request body did not arrive whole: %w", err)
-	case len(body) > maxBodyBytes:
-		return nil, TooLarge(maxBodyBytes)
+	case len(body) > limit:
+		return nil, TooLarge(limit)
 	}
 	return bytes.TrimPrefix(body, []byte("\uFEFF")), nil
 }
 
 // Read decodes a request's JSON object, whatever its content type says. An empty
 // body is {}. After an error that is a [Mismatch], the other fields are filled.
-func Read(r *http.Request, into any) error {
-	body, err := Body(r)
+func Read(r *http.Request, into any) error { return ReadUpTo(r, maxBodyBytes, into) }
+
+// ReadUpTo is [Read] for a body of up to limit bytes.
+func ReadUpTo(r *http.Request, limit int, into any) error {
+	body, err := bodyUpTo(r, limit)
 	if body = bytes.TrimSpace(body); err != nil || len(body) == 0 {
 		return err
 	}

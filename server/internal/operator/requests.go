@@ -3,6 +3,7 @@ package operator
 import (
 	"context"
 	"net/http"
+	"slices"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
@@ -17,6 +18,7 @@ func (f *Face) listRequests(w http.ResponseWriter, r *http.Request, _ auth.Calle
 	if err != nil {
 		return err
 	}
+	pending = slices.DeleteFunc(pending, func(request agent.Request) bool { return !request.ForPerson() })
 	return httpjson.Reply(w, http.StatusOK, object{"requests": append([]agent.Request{}, pending...)})
 }
 

@@ -25,6 +25,8 @@ type Route struct {
 	Path       string
 	Credential auth.Credential
 	Handle     Handler
+	// Fail answers with an error in a face's own shape. Nil is [httpjson.Fail].
+	Fail func(http.ResponseWriter, *arenaerr.Error) error
 }
 
 // Handler answers a request. Its error becomes the reply, or breaks off a reply
@@ -45,13 +47,13 @@ type Router struct {
 func (rt *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	reply := &response{ResponseWriter: w}
-	if err := rt.dispatch(reply, r); err != nil {
-		rt.fail(reply, r, arenaerr.From(err, arenaerr.Internal))
+	route := rt.find(r)
+	if err := rt.dispatch(reply, r, route); err != nil {
+		rt.fail(reply, r, route, arenaerr.From(err, arenaerr.Internal))
 	}
 }
 
-func (rt *Router) dispatch(w http.ResponseWriter, r *http.Request) error {
-	route := rt.find(r)
+func (rt *Router) dispatch(w http.ResponseWriter, r *http.Request, route Route) error {
 	if err := rt.Guard.CheckSource(w, r, route.Credential); err != nil {
 		return err
 	}
@@ -90,7 +92,7 @@ func (rt *Router) unrouted(w http.ResponseWriter, r *http.Request, _ auth.Caller
 	return nil
 }
 
-func (rt *Router) fail(w *response, r *http.Request, err *arenaerr.Error) {
+func (rt *Router) fail(w *response, r *http.Request, route Route, err *arenaerr.Error) {
 	if httpjson.Status(err.Code) == http.StatusInternalServerError && !w.broken && r.Context().Err() == nil {
 		rt.Logger.Error("a request failed", "method", r.Method, "path", r.URL.Path, "code", err.Code, "error", err)
 	}
@@ -101,7 +103,10 @@ func (rt *Router) fail(w *response, r *http.Request, err *arenaerr.Error) {
 	if r.Header.Get("Expect") == "" && r.ContentLength <= maxDrainBytes {
 		_, _ = io.CopyN(io.Discard, r.Body, maxDrainBytes)
 	}
-	_ = httpjson.Fail(w, err) // nobody is left to tell
+	if route.Fail == nil {
+		route.Fail = httpjson.Fail
+	}
+	_ = route.Fail(w, err) // nobody is left to tell
 }
 
 // match reports whether an escaped path fits a pattern, and hands out its values.

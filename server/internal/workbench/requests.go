@@ -42,9 +42,11 @@ func listRequests(w http.ResponseWriter, r *http.Request, caller auth.Caller) er
 	if err != nil {
 		return err
 	}
-	requests := make([]Request, len(now.Pending))
-	for i, pending := range now.Pending {
-		requests[i] = RequestOf(pending.InputRequested)
+	requests := []Request{}
+	for _, pending := range now.Pending {
+		if pending.ForPerson() {
+			requests = append(requests, RequestOf(pending.InputRequested))
+		}
 	}
 	return httpjson.Reply(w, http.StatusOK, object{"requests": requests})
 }
