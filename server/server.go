@@ -71,6 +71,7 @@ func New(options Options) (*Server, error) {
 		Routes: slices.Concat(
 			(&about.Face{Host: host, Guard: guard, Sandboxed: options.Sandboxed}).Routes(),
 			chatFace.Routes(),
+			threadRoutes(chatFace),
 			viewFace.Routes(),
 			(&sessions.Face{Host: host, Guard: guard}).Routes(),
 			(&query.Face{Host: host, Guard: guard, Workspaces: folders, Workspace: base.Dir()}).Routes(),

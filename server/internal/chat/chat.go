@@ -27,6 +27,11 @@ type Face struct {
 	CopyLimits workspace.CopyLimits
 }
 
+// Template returns what all of its sessions have in common.
+func (f *Face) Template() agent.SessionOptions {
+	return agent.SessionOptions{Setup: agent.Setup{Virtual: true, Profile: policy.Chat}, CopyFrom: f.CopyFrom, CopyLimits: f.CopyLimits}
+}
+
 // Routes returns the face's table.
 func (f *Face) Routes() []route.Route {
 	const (
@@ -34,9 +39,7 @@ func (f *Face) Routes() []route.Route {
 		session   = sessionsPath + "{session}"
 		realtime  = "/ai-proxy/realtime/v1/sessions/{session}"
 	)
-	bench := &workbench.Bench{Host: f.Host, Guard: f.Guard, Template: agent.SessionOptions{
-		Setup: agent.Setup{Virtual: true, Profile: policy.Chat}, CopyFrom: f.CopyFrom, CopyLimits: f.CopyLimits,
-	}}
+	bench := &workbench.Bench{Host: f.Host, Guard: f.Guard, Template: f.Template()}
 	return slices.Concat([]route.Route{
 		{Method: post, Path: "/api/chat/trigger-session", Credential: auth.APIToken, Handle: f.createSession},
 		{Method: post, Path: "/api/chat/trigger-token", Credential: auth.RefreshableToken, Handle: f.refreshToken},

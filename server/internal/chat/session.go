@@ -12,7 +12,6 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/agent"
-	"github.com/arena/arena/runtime/policy"
 	"github.com/arena/arena/server/internal/auth"
 	"github.com/arena/arena/server/internal/httpjson"
 )
@@ -28,10 +27,9 @@ func (f *Face) createSession(w http.ResponseWriter, r *http.Request, caller auth
 		return err
 	}
 	token, attributes := auth.FirstToken()
-	session, err := f.Host.Create(r.Context(), agent.SessionOptions{
-		User: caller.User, Setup: agent.Setup{Virtual: true, Profile: policy.Chat}, Locale: locale,
-		CopyFrom: f.CopyFrom, CopyLimits: f.CopyLimits, Attributes: attributes,
-	})
+	options := f.Template()
+	options.User, options.Locale, options.Attributes = caller.User, locale, attributes
+	session, err := f.Host.Create(r.Context(), options)
 	if errors.Is(err, arenaerr.Limit) {
 		return arenaerr.Limit.Errorf("%w. Start the server with --workspace set to a smaller folder, or set ARENA_SESSION_WORKSPACE_MODE=empty", err)
 	} else if err != nil {
