@@ -43,9 +43,10 @@ scenario("with no model, the playground runs a tool under the policy and shows i
   await page.getByRole("textbox", { name: "widgetId" }).fill("sales");
   await page.getByRole("combobox", { name: "widgetType" }).selectOption("table");
   await page.getByRole("textbox", { name: "props" }).fill('{"source": {"path": "sales.csv"}}');
-  await button(page, "Run").click();
-  await button(page, "Allow").click();
-  await shows(widget(page, "sales"), "4 rows");
+  await button(page, "中文").click(); // What was typed outlasts a change of language.
+  await button(page, "运行").click();
+  await button(page, "允许").click();
+  await shows(widget(page, "sales"), "4 行");
 });
 
 scenario("a server with a token asks for it", async (stage) => {

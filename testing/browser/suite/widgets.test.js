@@ -91,8 +91,10 @@ scenario("an exported cell cannot become a formula", async (stage) => {
   assert.deepEqual((await exported(page, widget(page, "t"))).split("\r\n"), lines);
 });
 
-async function exported(page, table) {
-  const [download] = await Promise.all([page.waitForEvent("download"), button(table, "Export CSV").click()]);
+const exported = (page, table) => downloaded(page, button(table, "Export CSV"));
+
+async function downloaded(page, control) {
+  const [download] = await Promise.all([page.waitForEvent("download"), control.click()]);
   return (await buffer(await download.createReadStream())).toString();
 }
 
@@ -127,6 +129,35 @@ scenario("a form is checked, and its values reach the model, also from the last 
   await form.getByLabel("Item").press("Enter");
   await replied(page, "Changed.");
   assert.match(news(stage.model), /"item":"Coffee"/);
+});
+
+scenario("progress and a chart follow their patches, a diff stays folded, and a file downloads", async (stage) => {
+  const chart = show("chart", "chart", { kind: "bar", x: "x", series: [{ key: "y" }], rows: [{ x: "a", y: 1 }] });
+  const edit = call("edit_file", { path: "sales.csv", old_text: "April", new_text: "May" });
+  const page = await chatWith(stage, [
+    samples.importProgress,
+    chart,
+    edit,
+    show("file", "file", { path: "sales.csv" }),
+  ]);
+  const canvas = await page.locator("canvas").elementHandle();
+  const picture = () => canvas.evaluate((element) => element.isConnected && element.toDataURL());
+  const before = await picture();
+  const patches = [samples.replace("import", "/value", 0.9), samples.replace("chart", "/rows/0/y", 750)];
+  stage.model.script([samples.together(...patches)], [say("Patched.")]);
+  await send(page, "Go on");
+  await replied(page, "Patched.");
+  assert.equal(await page.getByRole("progressbar").getAttribute("aria-valuenow"), "90");
+  assert.ok(![false, before].includes(await picture()), "the same canvas has another picture");
+  assert.deepEqual(await column(widget(page, "chart"), 2), ["750"]);
+
+  await saved(page, "state", () => page.locator(".tool summary").click());
+  await page.reload();
+  await page.locator(".tool details:not([open])").waitFor();
+  assert.equal(
+    await downloaded(page, button(widget(page, "file"), "Download")),
+    samples.salesCsv.replace("April", "May"),
+  );
 });
 
 scenario("a command's output shows while it runs", async (stage) => {

@@ -54,11 +54,16 @@ function Description({ text }: { text: string }) {
 
 function SchemaForm({ tool, onRun }: Props) {
   const container = useRef<HTMLDivElement>(null);
+  const typed = useRef<ArenaObject | undefined>(undefined);
   const submitLabel = t().run;
-  // biome-ignore lint/correctness/useExhaustiveDependencies: drawing the form again would lose what was typed
+  // biome-ignore lint/correctness/useExhaustiveDependencies: only a change of language is worth drawing the form again
   useLayoutEffect(() => {
-    if (container.current) renderForm(container.current, tool.parameters ?? {}, { submitLabel, onSubmit: onRun });
-  }, []);
+    const onInput = (values: ArenaObject) => {
+      typed.current = values;
+    };
+    const options = { values: typed.current, submitLabel, onInput, onSubmit: onRun };
+    if (container.current) renderForm(container.current, tool.parameters ?? {}, options);
+  }, [submitLabel]);
   return <div ref={container} />;
 }
 
