@@ -1,5 +1,8 @@
+//go:build !race
+
 // Package browser_test runs the suite in which Chromium uses the binary's web app.
 // The binary embeds server/web/dist, so build that first after a change to its source.
+// A race build leaves the suite out: it would test the same binary again.
 package browser_test
 
 import (

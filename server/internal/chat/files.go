@@ -21,8 +21,10 @@ func fileURL(session, path string) string {
 }
 
 func upload(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
-	if err := requireIdle(r.Context(), caller.Session); err != nil {
-		return err
+	if r.URL.Query().Get("duringTurn") != "true" {
+		if err := requireIdle(r.Context(), caller.Session); err != nil {
+			return err
+		}
 	}
 	name, err := url.PathUnescape(r.Header.Get("X-File-Name"))
 	if err != nil || name == "" || !utf8.ValidString(name) {

@@ -21,7 +21,7 @@ func framesOf(session string, e entry.Entry) []any {
 	case entry.Delta:
 		return deltaFrames(e.Turn, body)
 	case entry.TurnStarted:
-		return []any{startFrame{"start", e.Turn, body.Prompt, append([]workspace.Attachment{}, body.Attachments...)}}
+		return []any{startFrame{"start", e.Turn, body.Prompt, append([]workspace.Attachment{}, body.Attachments...), body.Purpose}}
 	case entry.StepStarted:
 		label := "Generating response…"
 		if body.Step == 1 {
@@ -54,6 +54,18 @@ func framesOf(session string, e entry.Entry) []any {
 		return []any{dataFrame{"data-widget-update", widgets.Change(body.Updated)}}
 	case entry.WidgetUnmounted:
 		return []any{dataFrame{"data-widget-unmount", body.Unmounted}}
+	case entry.Queued:
+		return inputFrames("data-queue-add", body.Input)
+	case entry.Delivered:
+		return inputFrames("data-queue-deliver", body.Input)
+	case entry.Dequeued:
+		return []any{dataFrame{"data-queue-remove", object{"messageIds": body.IDs}}}
+	case entry.QueueResumed:
+		return []any{dataFrame{"data-queue-resume", object{}}}
+	case entry.CompactionStarted:
+		return []any{dataFrame{"data-compaction-start", compaction{Reason: body.Reason}}}
+	case entry.CompactionEnded:
+		return []any{dataFrame{"data-compaction-end", compactionOf(body)}}
 	case entry.TurnEnded:
 		return endFrames(body)
 	}

@@ -8,18 +8,13 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
-	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/server/internal/auth"
 	"github.com/arena/arena/server/internal/httpjson"
-	"github.com/arena/arena/server/internal/workbench"
 )
 
 func appendMessage(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
 	session := caller.Session
-	if workbench.IsPlayground(session) {
-		return arenaerr.Denied.Errorf("the playground takes no messages: create a session to talk to the model")
-	}
 	prompt, err := readPrompt(r, session.ID())
 	if err != nil { // a running turn is the first objection; for a good message Submit raises it
 		return cmp.Or(requireIdle(r.Context(), session), err)
@@ -28,10 +23,9 @@ func appendMessage(w http.ResponseWriter, r *http.Request, caller auth.Caller) e
 	if err != nil {
 		return err
 	}
-	return httpjson.Reply(w, http.StatusAccepted, object{
-		"accepted": true, "sessionId": session.ID(), "messageId": receipt.Turn,
-		"attachments": append([]workspace.Attachment{}, receipt.Attachments...), "partId": orNull(r.Header.Get("X-Part-Id")),
-	})
+	reply := acknowledgement(session, receipt)
+	reply["partId"] = orNull(r.Header.Get("X-Part-Id"))
+	return httpjson.Reply(w, http.StatusAccepted, reply)
 }
 
 func requireIdle(ctx context.Context, session *agent.Session) error {

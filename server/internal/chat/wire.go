@@ -6,6 +6,7 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/runtime/entry"
 	"github.com/arena/arena/server/internal/workbench"
 )
 
@@ -14,6 +15,7 @@ type startFrame struct {
 	MessageID   string                 `json:"messageId"`
 	Prompt      string                 `json:"prompt"`
 	Attachments []workspace.Attachment `json:"attachments"`
+	Purpose     entry.Purpose          `json:"purpose,omitempty"`
 }
 
 type partFrame struct {

@@ -4,6 +4,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { chatWith, pathOf, serveViews, until, viewOf } from "./apps.js";
 import { button, call, replied, say, scenario, send, shows } from "./harness.js";
+import { review } from "./review.js";
 
 /** Has the model call an app's tool, and approves that. `received` counts a tool's calls at the server. */
 async function start(stage, name, tool) {
@@ -49,11 +50,15 @@ scenario("the budget app follows its sliders, and is back after a reload", async
   const { page, view, received } = await start(stage, "budget-allocator", "get-budget-data");
   const status = view.locator("#status-bar");
   const before = await status.filter({ hasText: "Allocated" }).textContent();
-  await view.getByRole("slider").first().click({ position: { x: 2, y: 2 } });
+  await view
+    .getByRole("slider")
+    .first()
+    .click({ position: { x: 2, y: 2 } });
   await status.filter({ hasNotText: before }).waitFor();
 
   await page.reload();
   await shows(status, before);
+  await review(page, "app");
   assert.equal(await received("get-budget-data"), 1);
 });
 

@@ -28,7 +28,9 @@ async function listen(stage, page = "reached") {
   const paths = [];
   const server = createServer((request, response) => {
     paths.push(request.url);
-    response.writeHead(200, { "access-control-allow-origin": "*", "content-type": "text/html", connection: "close" }).end(page);
+    response
+      .writeHead(200, { "access-control-allow-origin": "*", "content-type": "text/html", connection: "close" })
+      .end(page);
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");
   const origin = `http://127.0.0.1:${server.address().port}`;
@@ -49,7 +51,9 @@ const counter = `<form><button></button></form><script>
 
 scenario("a script's view calls its tool, and works in the app and in a host's page", async (stage) => {
   const host = await listen(stage, '<html lang="zh"><arena-widgets></arena-widgets>');
-  const { session, page } = await start(stage, tool(counter, { displayModes: ["fullscreen"] }), { ARENA_ALLOWED_ORIGINS: host.origin });
+  const { session, page } = await start(stage, tool(counter, { displayModes: ["fullscreen"] }), {
+    ARENA_ALLOWED_ORIGINS: host.origin,
+  });
   await button(viewOf(page), "1 after 0").click();
   await viewOf(page).locator("button:disabled", { hasText: "2 after 1" }).waitFor();
   const [{ state, context }] = await session.widgets.load();
@@ -90,7 +94,10 @@ scenario("a view that never shakes hands gives way to its text, with the likely 
   const library = await listen(stage);
   const silence = `<script>addEventListener("DOMContentLoaded", (e) => e.stopImmediatePropagation(), true)</script>`;
   const { page } = await start(stage, tool(`<script src="${library.origin}/lib.js"></script>${silence}`));
-  await shows(widget(page, "c"), `did not complete the handshake within 10 seconds. The view was kept from ${library.origin}`);
+  await shows(
+    widget(page, "c"),
+    `did not complete the handshake within 10 seconds. The view was kept from ${library.origin}`,
+  );
   await shows(widget(page, "c"), "[counter widget c]");
   assert.deepEqual([await page.locator("iframe").count(), library.paths], [0, []]);
 });

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
 import { button, call, forever, replied, say, scenario, send, shows, widget } from "./harness.js";
-import { askFor, news, noModel, salesCsv } from "./samples.js";
+import { askFor, chatWith, news, noModel, salesCsv } from "./samples.js";
 
 scenario("a reply can be stopped, and the chat goes on", async (stage) => {
   await stage.serve();
@@ -79,4 +81,48 @@ scenario("the first load is under 200 KB on the wire, without the charts", async
     loads.filter(({ name }) => /chart|highlight|widgets/.test(name)),
     [],
   );
+});
+
+/** Has Chromium record a moment of sound or of moving picture, and returns the bytes. */
+async function record(kind) {
+  const canvas = document.createElement("canvas");
+  const painting = setInterval(() => canvas.getContext("2d").fillRect(0, 0, 300 * Math.random(), 150), 20);
+  const sound = new AudioContext().createMediaStreamDestination();
+  const tone = sound.context.createOscillator();
+  tone.connect(sound);
+  tone.start();
+  const recorder = new MediaRecorder(kind === "audio" ? sound.stream : canvas.captureStream());
+  const pieces = [];
+  recorder.ondataavailable = ({ data }) => data.size && pieces.push(data) === 2 && recorder.stop();
+  recorder.start(50);
+  await new Promise((resolve) => recorder.addEventListener("stop", resolve));
+  clearInterval(painting);
+  return [...new Uint8Array(await new Blob(pieces).arrayBuffer())];
+}
+
+scenario("the viewer shows images, audio, video, PDF and text, and offers the rest for download", async (stage) => {
+  const page = await chatWith(stage, [call("list_files", {})], { files: { "blob.bin": "\0\x01" } });
+  const folder = stage.workspaceOf(await stage.sessionOf(page));
+  await writeFile(join(folder, "shot.png"), await page.screenshot());
+  await writeFile(join(folder, "page.pdf"), await page.pdf());
+  await writeFile(join(folder, "tone.opus"), Buffer.from(await page.evaluate(record, "audio")));
+  await writeFile(join(folder, "clip.webm"), Buffer.from(await page.evaluate(record, "video")));
+  await button(page, "Files").click();
+  const view = async (name, isShown) => {
+    await Promise.all([isShown(), button(page, name).click()]);
+    await button(page, "Back").click();
+  };
+  const has = (tag, property) => () =>
+    page.waitForFunction(
+      ([tag, property]) => document.querySelector(`.viewer ${tag}`)?.[property] > 0,
+      [tag, property],
+    );
+  await view("shot.png", has("img", "naturalWidth"));
+  await view("tone.opus", has("audio", "readyState"));
+  await view("clip.webm", has("video", "videoWidth"));
+  await view("sales.csv", () => shows(page.locator(".viewer"), "January,18200"));
+  await view("blob.bin", () => shows(page, "Download it instead"));
+  const isFramedPdf = (reply) =>
+    reply.request().isNavigationRequest() && reply.headers()["content-type"] === "application/pdf";
+  await view("page.pdf", () => page.waitForResponse(isFramedPdf));
 });

@@ -53,12 +53,22 @@ class Stage {
     return this.#world.url;
   }
 
+  /** A promise of the link with which the server lets its operator in. */
+  get signInLink() {
+    return this.#world.signInLink;
+  }
+
   /** Starts the server with these variables, `files` in its workspace and `home` in ARENA_HOME. Sets `client`. */
   async serve({ env = {}, files = {}, home = {} } = {}) {
     await writeFiles(this.workspace, files);
     await writeFiles(join(this.workspace, "..", "home"), home);
     this.#command = ["env", ...Object.entries(env).map((pair) => pair.join("=")), ...arena];
     this.client = await this.#world.serve(this.#command, { apiToken: env.ARENA_TOKEN });
+  }
+
+  /** Runs another arena command on the server's home and workspace, and returns its exit code. */
+  run(...args) {
+    return this.#world.run(arena, ...args);
   }
 
   stop(signal = "SIGTERM") {

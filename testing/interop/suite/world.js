@@ -22,6 +22,7 @@ class World {
   #server;
   #exited;
   #port = "0";
+  #offerLink;
 
   constructor(root, model) {
     this.#root = root;
@@ -34,9 +35,9 @@ class World {
   }
 
   #spawn([program, ...first], args) {
-    return spawn(program, [...first, ...args, "--workspace", this.workspace], {
+    const child = spawn(program, [...first, ...args, "--workspace", this.workspace], {
       timeout,
-      stdio: ["ignore", "pipe", "inherit"],
+      stdio: ["ignore", "pipe", "pipe"],
       env: {
         PATH: process.env.PATH,
         ARENA_HOME: join(this.#root, "home"),
@@ -45,10 +46,19 @@ class World {
         ARENA_API_KEY: "key-of-the-test",
       },
     });
+    createInterface(child.stderr).on("line", (line) => {
+      const [, link] = /sign in as the operator.* (http\S+)$/.exec(line) ?? [];
+      if (link) this.#offerLink(link);
+      else console.error(line);
+    });
+    return child;
   }
 
   /** Starts a server, on the port of the one before, and returns a client for it. */
   async serve(command = arena, clientOptions = {}) {
+    this.signInLink = new Promise((resolve) => {
+      this.#offerLink = resolve;
+    });
     this.#server = this.#spawn(command, ["serve", "--port", this.#port]);
     this.#exited = once(this.#server, "exit");
     const [line] = await Promise.race([once(createInterface(this.#server.stdout), "line"), this.#exited]);

@@ -33,11 +33,11 @@ export class ArenaClient {
     resume: (credentials: ArenaCredentials): ArenaSession => this.resumeSession(credentials),
 
     /** One page of sessions, newest first. */
-    list: ({ limit, cursor, signal }: ArenaListOptions = {}): Promise<ArenaSessionPage> => {
+    list: ({ limit, cursor, hidden, signal }: ArenaListOptions = {}): Promise<ArenaSessionPage> => {
       const query = new URLSearchParams();
       if (limit !== undefined) query.set("limit", String(limit));
       if (cursor) query.set("cursor", cursor);
-      return this.#json(`/api/chat/sessions?${query}`, { signal });
+      return this.#json(`/api/${hidden ? "operator" : "chat"}/sessions?${query}`, { signal });
     },
 
     /** Joins a session with a further token; its earlier tokens keep working. */

@@ -1,9 +1,11 @@
 import type {
   ArenaAttachment,
+  ArenaCompaction,
   ArenaInputRequest,
   ArenaMessage,
   ArenaOrigin,
   ArenaPatchOperation,
+  ArenaQueuedMessage,
   ArenaToolError,
   ArenaWidget,
 } from "./types.js";
@@ -24,9 +26,18 @@ export interface ArenaWidgetPatch extends Omit<ArenaWidget, "props" | "state" | 
   text?: string;
 }
 
+export interface ArenaQueueNotice extends Pick<ArenaQueuedMessage, "messageId" | "purpose" | "text"> {
+  attachments: ArenaAttachment[];
+}
+
 /** The fields of each event, by its type. */
 export interface ArenaEventMap {
-  start: { messageId: string; prompt?: string; attachments?: ArenaAttachment[] };
+  start: {
+    messageId: string;
+    prompt?: string;
+    attachments?: ArenaAttachment[];
+    purpose?: "steer" | "followUp" | "notice" | "continue";
+  };
   "reasoning-start": { id: string };
   "reasoning-delta": { id: string; delta: string };
   "reasoning-end": { id: string };
@@ -60,6 +71,13 @@ export interface ArenaEventMap {
   "data-widget-update": { data: ArenaWidget | ArenaWidgetPatch };
   "data-widget-unmount": { data: { widgetId: string; revision: number; reason: string } };
   "data-widget-context": { data: { widgetId: string; revision: number; messageId: string; step: number } };
+  /** A message waits, until it is delivered or removed, or a turn starts with its id. */
+  "data-queue-add": { data: ArenaQueueNotice };
+  "data-queue-deliver": { data: ArenaQueueNotice };
+  "data-queue-remove": { data: { messageIds: string[] } };
+  "data-queue-resume": { data: Record<string, never> };
+  "data-compaction-start": { data: Pick<ArenaCompaction, "reason"> };
+  "data-compaction-end": { data: ArenaCompaction };
   "data-messages": { data: { messages: ArenaMessage[] } };
   error: { errorText: string };
   finish: { finishReason: "stop" | "error" };

@@ -31,6 +31,8 @@ export interface ArenaCreateSessionOptions {
 export interface ArenaListOptions {
   limit?: number;
   cursor?: string;
+  /** Also lists hidden sessions, such as those of `/query`. Only the operator may. */
+  hidden?: boolean;
   signal?: AbortSignal;
 }
 
@@ -52,6 +54,8 @@ export interface ArenaSendOptions {
   metadata?: Record<string, unknown>;
   signal?: AbortSignal;
 }
+
+export type ArenaQueueOptions = Omit<ArenaSendOptions, "metadata">;
 
 export type ArenaConnectionState = "connecting" | "connected" | "reconnecting" | "closed";
 

@@ -7,6 +7,7 @@ import { accepted, newId, readJson, realtimePath, sessionPath, withBearer, withJ
 import type {
   ArenaCallOptions,
   ArenaConnectOptions,
+  ArenaQueueOptions,
   ArenaSendOptions,
   ArenaStreamOptions,
   ArenaTurnResult,
@@ -16,6 +17,7 @@ import { collectTurn, streamTurn } from "./turn.js";
 import type {
   ArenaAnswer,
   ArenaAttachment,
+  ArenaCompaction,
   ArenaCredentials,
   ArenaDecision,
   ArenaFileList,
@@ -23,7 +25,10 @@ import type {
   ArenaInputRequest,
   ArenaObject,
   ArenaPreview,
+  ArenaPurpose,
+  ArenaQueuedMessage,
   ArenaSendResult,
+  ArenaSessionStatus,
   ArenaTool,
   ArenaToolResult,
 } from "./types.js";
@@ -85,30 +90,31 @@ export class ArenaSession {
     return { ...history, lastEventId: this.lastEventId, activePrompt: history.activePrompt || null };
   }
 
-  async upload(input: ArenaUploadInput, signal?: AbortSignal): Promise<ArenaAttachment> {
+  /** Stores a file in the workspace. The server refuses that during a turn, unless `duringTurn` is set. */
+  async upload(input: ArenaUploadInput, signal?: AbortSignal, { duringTurn = false } = {}): Promise<ArenaAttachment> {
     const data = "data" in input ? input.data : input;
     const body = data instanceof Blob ? data : new Blob([data as BlobPart]);
     const headers = {
       "content-type": input.type || body.type || "application/octet-stream",
       "x-file-name": encodeURIComponent(input.name ?? "upload.bin"),
     };
-    const reply = await this.#json<{ attachment: ArenaAttachment }>("/uploads", {
-      method: "POST",
-      headers,
-      body,
-      signal,
-    });
+    const reply = await this.#json<{ attachment: ArenaAttachment }>(
+      duringTurn ? "/uploads?duringTurn=true" : "/uploads",
+      {
+        method: "POST",
+        headers,
+        body,
+        signal,
+      },
+    );
     return reply.attachment;
   }
 
   /** Starts a turn and returns once the server has accepted the message. */
   async send(options: ArenaSendOptions): Promise<ArenaSendResult> {
-    const { files = [], signal } = options;
+    const { signal } = options;
     const text = options.input?.trim();
-    const attachments = [
-      ...(options.attachments ?? []),
-      ...(await Promise.all(files.map((file) => this.upload(file, signal)))),
-    ];
+    const attachments = await this.#attachments(options);
     const parts = [
       ...(text ? [{ type: "text", text }] : []),
       ...attachments.map(({ path }) => ({ type: "file", path })),
@@ -132,6 +138,51 @@ export class ArenaSession {
     const reply = await readJson<ArenaSendResult>(await this.request(`${realtimePath(this.id)}/in/append`, init));
     const { accepted, sessionId, messageId } = reply;
     return { accepted, sessionId, messageId, attachments: reply.attachments ?? attachments };
+  }
+
+  /** Has the model read a message before its next step. With no turn running, it starts one. */
+  steer(options: ArenaQueueOptions): Promise<ArenaSendResult> {
+    return this.#queue("steer", options);
+  }
+
+  /** Has the model read a message when the turn would end. With no turn running, it starts one. */
+  followUp(options: ArenaQueueOptions): Promise<ArenaSendResult> {
+    return this.#queue("followUp", options);
+  }
+
+  /** Gives a message a turn of its own, after those before it. */
+  enqueue(options: ArenaQueueOptions): Promise<ArenaSendResult> {
+    return this.#queue("turn", options);
+  }
+
+  /** Drops a waiting message, and says whether it was still waiting. */
+  async dequeue(messageId: string, signal?: AbortSignal): Promise<boolean> {
+    const route = `/queue/${encodeURIComponent(messageId)}`;
+    return (await this.#json<{ removed: boolean }>(route, { method: "DELETE", signal })).removed;
+  }
+
+  /** Drops the steering and follow-up messages that wait, and returns them. */
+  async clearQueue(signal?: AbortSignal): Promise<ArenaQueuedMessage[]> {
+    return (await this.#json<{ removed: ArenaQueuedMessage[] }>("/queue", { method: "DELETE", signal })).removed;
+  }
+
+  /** Frees the messages that were paused when a turn did not succeed. */
+  async resumeQueue(signal?: AbortSignal): Promise<void> {
+    await this.#json("/resume-queue", { method: "POST", signal });
+  }
+
+  /** Starts a turn that takes up the latest one, which did not succeed. */
+  continue({ messageId, signal }: Pick<ArenaSendOptions, "messageId" | "signal"> = {}): Promise<ArenaSendResult> {
+    return this.#json("/continue", withJson("POST", { messageId }, signal));
+  }
+
+  /** Has the model summarise the conversation for later requests. The history stays. */
+  compact(instructions = "", signal?: AbortSignal): Promise<ArenaCompaction> {
+    return this.#json("/compact", withJson("POST", { instructions }, signal));
+  }
+
+  getStatus(signal?: AbortSignal): Promise<ArenaSessionStatus> {
+    return this.#json("/status", { signal });
   }
 
   /** Follows the session's events until closed, or until the server refuses the session for good. */
@@ -205,6 +256,19 @@ export class ArenaSession {
     const headers = { accept: "text/event-stream", "last-event-id": lastEventId };
     // Without no-store, a browser's cache makes a second stream of the same address wait for the first.
     return accepted(await this.request(path, { headers, signal, cache: "no-store" }));
+  }
+
+  async #attachments(
+    { attachments = [], files = [], signal }: ArenaQueueOptions,
+    duringTurn = false,
+  ): Promise<ArenaAttachment[]> {
+    return [...attachments, ...(await Promise.all(files.map((file) => this.upload(file, signal, { duringTurn }))))];
+  }
+
+  async #queue(purpose: ArenaPurpose, options: ArenaQueueOptions): Promise<ArenaSendResult> {
+    const { input: text, messageId, signal } = options;
+    const attachments = (await this.#attachments(options, true)).map(({ path }) => path);
+    return this.#json("/queue", withJson("POST", { purpose, messageId, text, attachments }, signal));
   }
 
   async #refresh(): Promise<ArenaCredentials> {

@@ -29,6 +29,8 @@ export interface ArenaConfigResponse {
   /** Whether this caller needs an API token to create or list sessions. */
   tokenRequired: boolean;
   sandbox: boolean;
+  /** Whether this caller may list and open every session. */
+  operator?: boolean;
 }
 
 export interface ArenaSessionSummary {
@@ -37,6 +39,11 @@ export interface ArenaSessionSummary {
   status: "idle" | "running" | "waiting";
   createdAt: string;
   updatedAt: string;
+  user?: string;
+  /** Whether lists leave it out unless they are asked for such sessions. */
+  hidden?: boolean;
+  /** Whether it works in a folder of the machine, and not in a workspace of its own. */
+  realFolder?: boolean;
 }
 
 export interface ArenaSessionPage {
@@ -84,6 +91,38 @@ export interface ArenaSendResult {
   sessionId: string;
   messageId: string;
   attachments: ArenaAttachment[];
+}
+
+/** When the model reads a message: before its next step, when its turn would end, or in a turn of its own. */
+export type ArenaPurpose = "steer" | "followUp" | "turn";
+
+export interface ArenaQueuedMessage {
+  messageId: string;
+  /** A "notice" is from Arena, not from the user. */
+  purpose: ArenaPurpose | "notice";
+  text: string;
+  queuedAt: string;
+  /** Whether it waits for `resumeQueue`, because a turn did not succeed. */
+  paused: boolean;
+}
+
+export interface ArenaSessionStatus {
+  running: boolean;
+  compacting: boolean;
+  /** Whether there is a turn for `continue` to take up. */
+  interrupted: boolean;
+  queue: ArenaQueuedMessage[];
+  /** The tokens of the whole session. */
+  usage: { input?: number; output?: number; cacheRead?: number; cacheWrite?: number; reasoning?: number };
+  /** An estimate of the conversation as the model would get it. */
+  contextTokens: number;
+}
+
+export interface ArenaCompaction {
+  reason: "threshold" | "overflow" | "manual";
+  summary?: string;
+  tokensBefore?: number;
+  error?: ArenaToolError;
 }
 
 export interface ArenaQuestion {

@@ -1,4 +1,5 @@
 import { useCallback, useEffect, useRef } from "preact/hooks";
+import type { ArenaSession } from "../../sdk/index.js";
 import { t } from "../i18n/index.js";
 import { Requests } from "../requests/requests.js";
 import { Page } from "../shell/page.js";
@@ -11,6 +12,7 @@ import { Composer, hasKeyboard } from "./composer.js";
 import { Conversation } from "./conversation.js";
 import { type Draft, draftOf } from "./draft.js";
 import { DropZone } from "./drop-zone.js";
+import { QueueView } from "./queue-view.js";
 import { TranscriptView } from "./transcript-view.js";
 import { Welcome } from "./welcome.js";
 
@@ -43,6 +45,7 @@ export function ChatPage({ id }: { id: string }) {
       )}
       <div class="dock column">
         {live && !error && <Requests live={live} onAnswered={focusInput} />}
+        {conversation && !error && <QueueView conversation={conversation} onTakenBack={pick} />}
         <Composer
           draft={draft}
           session={live?.session}
@@ -63,16 +66,20 @@ interface MessagesProps {
 
 // Only this component reads the transcript, so a delta leaves the rest of the page alone.
 function Messages({ conversation, draft, onPick }: MessagesProps) {
-  const say = useCallback(
-    (input: string) => {
+  const act = useCallback(
+    (action: (session: ArenaSession) => Promise<unknown>) => {
       draft.error.value = undefined;
-      conversation?.live.session.send({ input }).catch((error) => {
+      if (!conversation) return;
+      action(conversation.live.session).catch((error) => {
+        // Another tab, or an earlier click, has done it.
         if (!hasStatus(error, 409)) draft.error.value = error;
       });
     },
     [conversation, draft],
   );
-  const onContinue = useCallback(() => say(t().continueMessage), [say]);
+  const onContinue = useCallback(() => act((session) => session.continue()), [act]);
+  const onCompact = useCallback(() => act((session) => session.compact()), [act]);
+  const sayFormSubmitted = () => act((session) => session.send({ input: t().formSubmitted }));
   const transcript = conversation?.transcript.value;
   if (!conversation || !transcript || (!transcript.latest && draft.sending.value)) {
     return (
@@ -87,8 +94,9 @@ function Messages({ conversation, draft, onPick }: MessagesProps) {
       transcript={transcript}
       session={conversation.live.session}
       onContinue={onContinue}
+      onCompact={onCompact}
       // The form's title is left out: it is the model's text, and must not come back as the user's words.
-      onSubmit={({ detail }) => conversation.unlessRead(detail.widgetId, () => say(t().formSubmitted))}
+      onSubmit={({ detail }) => conversation.unlessRead(detail.widgetId, sayFormSubmitted)}
     />
   );
 }

@@ -2,7 +2,6 @@ import type { RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { ArenaSession } from "../../sdk/index.js";
 import { t } from "../i18n/index.js";
-import { announce } from "../state/announcer.js";
 import { IconButton } from "../ui/buttons.js";
 import { formatSize } from "../ui/format.js";
 import { isComposing, useAction } from "../ui/hooks.js";
@@ -23,6 +22,7 @@ export function Composer({ draft, session, running, input }: Props) {
   const picker = useRef<HTMLInputElement>(null);
   const stopping = useAction();
   const [text, files, sending] = [draft.text.value, draft.files.value, draft.sending.value];
+  const isEmpty = !text.trim() && files.length === 0;
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: the height follows the text
   useLayoutEffect(() => {
@@ -32,17 +32,16 @@ export function Composer({ draft, session, running, input }: Props) {
     area.style.height = `${area.scrollHeight}px`;
   }, [text]);
 
-  const submit = (event: Event) => {
+  const submit = (event: Event, later = false) => {
     event.preventDefault();
-    if (running) announce(t().waitOrStop);
-    else void draft.send(session);
+    void draft.send(session, running ? (later ? "followUp" : "steer") : "send");
   };
   // Stop takes the place of Send, so the second click of a double click does not count.
   const stop = ({ detail }: MouseEvent) => detail < 2 && stopping.run(async () => session?.cancel());
   const onKeyDown = (event: KeyboardEvent) => {
     // A touch keyboard has no Shift+Enter, so there Enter starts a line.
     const sends = event.ctrlKey || event.metaKey || (!event.shiftKey && hasKeyboard());
-    if (event.key === "Enter" && sends && !isComposing(event)) submit(event);
+    if (event.key === "Enter" && sends && !isComposing(event)) submit(event, event.altKey);
   };
   const onPaste = (event: ClipboardEvent) => {
     const data = event.clipboardData;
@@ -79,7 +78,7 @@ export function Composer({ draft, session, running, input }: Props) {
           rows={1}
           dir="auto"
           aria-label={t().message}
-          placeholder={t().messagePlaceholder}
+          placeholder={running ? t().steerPlaceholder : t().messagePlaceholder}
           value={text}
           onInput={(event) => draft.write(event.currentTarget.value)}
           onKeyDown={onKeyDown}
@@ -90,14 +89,24 @@ export function Composer({ draft, session, running, input }: Props) {
             <Icon name="stop" />
           </button>
         ) : (
-          <button
-            type="submit"
-            class="send"
-            aria-label={t().send}
-            aria-disabled={sending || (!text.trim() && files.length === 0)}
-          >
+          <button type="submit" class="send" aria-label={t().send} aria-disabled={sending || isEmpty}>
             <Icon name={sending ? "spinner" : "up"} />
           </button>
+        )}
+        {running && !isEmpty && (
+          <div class="actions">
+            <button
+              type="button"
+              class="button small"
+              title={t().followUpHint}
+              onClick={(event) => submit(event, true)}
+            >
+              {t().followUp}
+            </button>
+            <button type="submit" class="button small primary" title={t().steerHint}>
+              {t().steer}
+            </button>
+          </div>
         )}
       </form>
     </>

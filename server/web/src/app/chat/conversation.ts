@@ -6,13 +6,15 @@ import { LiveSession } from "../state/live-session.js";
 import { joinSession } from "../state/server.js";
 import { refreshSessions } from "../state/session-list.js";
 import { importedEvents } from "../transcript/imported.js";
-import { replyText, type Transcript, type Turn } from "../transcript/model.js";
+import { replyText, type Transcript, type Turn, type Waiting } from "../transcript/model.js";
+import { reduceQueue } from "../transcript/queue.js";
 import { reduce } from "../transcript/reduce.js";
 
 const changesStatus = new Set([
   "start",
   "data-user-input-request",
   "data-user-input-submitted",
+  "data-user-input-withdrawn",
   "trigger:turn-complete",
 ]);
 const announcedCharacters = 600;
@@ -22,10 +24,12 @@ export class Conversation {
   /** Undefined until the replay has caught up. */
   readonly transcript = signal<Transcript | undefined>(undefined);
   readonly running = computed(() => this.transcript.value?.latest?.running ?? false);
+  readonly queue = signal<Waiting[]>([]);
   readonly live: LiveSession;
 
   readonly #replayEnd: number;
   #state: Transcript;
+  #queue: Waiting[] = [];
   #frame = 0;
   /** What to do for each widget whose context the running turn has not read, should it end that way. */
   readonly #unread = new Map<string, () => void>();
@@ -55,6 +59,7 @@ export class Conversation {
 
   #receive(event: ArenaServerEvent): void {
     this.#state = reduce(this.#state, event);
+    this.#queue = reduceQueue(this.#queue, event);
     if (event.type === "data-widget-context") this.#unread.delete(event.data.widgetId);
     if (event.type === "trigger:turn-complete") {
       const [prompt] = this.#unread.values(); // one turn reads them all
@@ -66,9 +71,11 @@ export class Conversation {
     this.#frame ||= requestAnimationFrame(() => {
       this.#frame = 0;
       this.transcript.value = this.#state;
+      this.queue.value = this.#queue;
     });
     if (changesStatus.has(event.type)) void refreshSessions();
     if (id === this.#replayEnd) return;
+    if (event.type === "data-queue-add" && event.data.purpose !== "notice") announce(t().messageWaits);
     if (event.type === "start") announce(t().working);
     if (event.type === "trigger:turn-complete" && this.#state.latest) announce(ending(this.#state.latest));
   }

@@ -64,7 +64,7 @@ export class Draft {
     this.#setFiles(this.files.value.filter((other) => other !== file));
   }
 
-  async send(open: ArenaSession | undefined): Promise<void> {
+  async send(open: ArenaSession | undefined, how: "send" | "steer" | "followUp"): Promise<void> {
     const [input, files, messageId] = [this.text.value, this.files.value, this.#messageId];
     if (this.sending.value || (!input.trim() && files.length === 0)) return;
     this.sending.value = true;
@@ -73,7 +73,7 @@ export class Draft {
       const session = open ?? (this.#sessionId ? await joinSession(this.#sessionId) : await this.#startChat());
       const attachments: ArenaAttachment[] = [];
       for (const file of files) attachments.push(await this.#upload(session, file));
-      await session.send({ input, attachments, messageId });
+      await session[how]({ input, attachments, messageId });
       // What was typed or attached in the meantime stays.
       this.write(this.text.value.startsWith(input) ? this.text.value.slice(input.length) : this.text.value);
       this.#setFiles(this.files.value.filter((file) => !files.includes(file)));
@@ -92,7 +92,9 @@ export class Draft {
   async #upload(session: ArenaSession, file: File): Promise<ArenaAttachment> {
     // A dropped folder, or a file that has since moved, would otherwise look like a network failure.
     const data = await file.arrayBuffer().catch(() => Promise.reject(new Error(t().fileUnreadable(file.name))));
-    const attachment = this.#uploaded.get(file) ?? (await session.upload({ name: file.name, type: file.type, data }));
+    const attachment =
+      this.#uploaded.get(file) ??
+      (await session.upload({ name: file.name, type: file.type, data }, undefined, { duringTurn: true }));
     this.#uploaded.set(file, attachment);
     return attachment;
   }

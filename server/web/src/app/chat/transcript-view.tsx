@@ -13,10 +13,11 @@ interface Props {
   transcript: Transcript;
   session: ArenaSession;
   onContinue: () => void;
+  onCompact: () => void;
   onSubmit: (event: CustomEvent<{ widgetId: string }>) => void;
 }
 
-export function TranscriptView({ transcript: { earlier, latest }, session, onContinue, onSubmit }: Props) {
+export function TranscriptView({ transcript: { earlier, latest }, session, onContinue, onCompact, onSubmit }: Props) {
   const turns = latest ? [...earlier, latest] : earlier;
   const [first, setFirst] = useState(Math.max(0, turns.length - turnsAtOnce));
   const { scroller, content, atEnd, toEnd } = useFollowing(turns.length);
@@ -44,6 +45,7 @@ export function TranscriptView({ transcript: { earlier, latest }, session, onCon
               turn={turn}
               session={session}
               onContinue={turn === latest ? onContinue : undefined}
+              onCompact={turn === latest ? onCompact : undefined}
             />
           ))}
         </div>

@@ -1,6 +1,7 @@
 import { useId, useState } from "preact/hooks";
 import type { ArenaAnswer, ArenaQuestion } from "../../sdk/index.js";
 import { t } from "../i18n/index.js";
+import { CodeBlock } from "../markdown/code-block.js";
 import { useAction } from "../ui/hooks.js";
 import { Icon } from "../ui/icon.js";
 import { ErrorNote } from "../ui/notes.js";
@@ -54,9 +55,13 @@ interface QuestionProps {
 
 function Question({ question, answer, onChange }: QuestionProps) {
   const group = useId();
+  // A question may end in a fenced block, as the one about a changed tool does with its diff.
+  const [, asked = question.question, , language, code] =
+    /^(.*?)\n+(`{3,})(\w*)\n(.*?)\n?\2\s*$/s.exec(question.question) ?? [];
   return (
     <fieldset>
-      <legend dir="auto">{question.question}</legend>
+      <legend dir="auto">{asked}</legend>
+      {code && <CodeBlock code={code} language={language} />}
       {question.options.map(({ id, label, description }) => (
         <label key={id} class="option">
           <input

@@ -5,6 +5,7 @@ import { chatPath, isOpenChat } from "../state/router.js";
 import { deleteSession, renameSession } from "../state/session-list.js";
 import { IconButton, Link } from "../ui/buttons.js";
 import { Dialog } from "../ui/dialog.js";
+import { Icon } from "../ui/icon.js";
 
 export function SessionRow({ row, onGone }: { row: ArenaSessionSummary; onGone: () => void }) {
   const { sessionId: id, status } = row;
@@ -23,6 +24,11 @@ export function SessionRow({ row, onGone }: { row: ArenaSessionSummary; onGone: 
   return (
     <li class="session">
       <Link href={chatPath(id)} class="nav-link" current={isOpenChat(id)}>
+        {row.realFolder && (
+          <span class="real-folder" role="img" aria-label={t().realFolder} title={t().realFolder}>
+            <Icon name="folder" />
+          </span>
+        )}
         <span class="ellipsis">{title}</span>
         {status !== "idle" && (
           <span
@@ -56,7 +62,7 @@ export function SessionRow({ row, onGone }: { row: ArenaSessionSummary; onGone: 
       )}
       {dialog === "delete" && (
         <Dialog title={t().deleteTitle} confirm={t().delete} danger onConfirm={remove} onClose={close}>
-          <p>{t().deleteWarning(title)}</p>
+          <p>{row.realFolder ? t().deleteWarningRealFolder(title) : t().deleteWarning(title)}</p>
         </Dialog>
       )}
     </li>

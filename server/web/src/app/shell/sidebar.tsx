@@ -2,7 +2,8 @@ import { useRef } from "preact/hooks";
 import { t } from "../i18n/index.js";
 import { drawerOpen, showDrawer, sidebarIsDrawer } from "../state/layout.js";
 import { isOpenChat, playgroundPath, route } from "../state/router.js";
-import { sessionList, showMoreSessions } from "../state/session-list.js";
+import { config } from "../state/server.js";
+import { listsHidden, sessionList, showMoreSessions, toggleHidden } from "../state/session-list.js";
 import { IconButton, Link } from "../ui/buttons.js";
 import { useOverlay } from "../ui/hooks.js";
 import { Icon } from "../ui/icon.js";
@@ -36,7 +37,12 @@ export function Sidebar() {
           </Link>
         </div>
         <div class="sessions">
-          <h2>{t().chats}</h2>
+          <div class="sessions-head">
+            <h2>{t().chats}</h2>
+            {config.value?.operator && (
+              <IconButton icon="eye" label={t().showHidden} pressed={listsHidden.value} onClick={toggleHidden} />
+            )}
+          </div>
           <ErrorNote error={error} />
           {rows?.length === 0 && <p class="hint">{t().noChats}</p>}
           <ul aria-label={t().chats}>

@@ -5,6 +5,7 @@ import { coalesce } from "./coalesce.js";
 const changesRequests = new Set([
   "data-user-input-request",
   "data-user-input-submitted",
+  "data-user-input-withdrawn",
   "data-call-complete",
   "trigger:turn-complete",
 ]);

@@ -32,6 +32,7 @@ export async function signIn(apiToken: string, remember: boolean): Promise<void>
   keep("localStorage", "token", remember ? apiToken : "");
   client = candidate;
   needsToken.value = false;
+  await loadConfig(); // which tells a stranger less
 }
 
 export const createSession = () => withClient(({ sessions }) => sessions.create());

@@ -10,12 +10,16 @@ let pages = 1;
 
 export const sessionList = signal<{ rows?: ArenaSessionSummary[]; more?: boolean; error?: unknown }>({});
 
+export const listsHidden = signal(false);
+
 export const refreshSessions = coalesce(async () => {
   try {
     const rows = new Map<string, ArenaSessionSummary>();
     let cursor: string | undefined;
     for (let page = 0; page === 0 || (cursor && page < pages); page++) {
-      const reply = await withClient(({ sessions }) => sessions.list({ limit: pageSize, cursor }));
+      const reply = await withClient(({ sessions }) =>
+        sessions.list({ limit: pageSize, cursor, hidden: listsHidden.peek() }),
+      );
       for (const row of reply.sessions) rows.set(row.sessionId, row);
       cursor = reply.nextCursor;
     }
@@ -44,6 +48,11 @@ export function watchSessions(): () => void {
 
 export function showMoreSessions(): Promise<void> {
   pages++;
+  return refreshSessions();
+}
+
+export function toggleHidden(): Promise<void> {
+  listsHidden.value = !listsHidden.value;
   return refreshSessions();
 }
 

@@ -1,4 +1,5 @@
 // The conversation as it is shown. Nothing here changes in place, so a view can skip whatever kept its identity.
+import type { ArenaCompaction, ArenaQueueNotice } from "../../sdk/index.js";
 
 export interface TextPart {
   kind: "text" | "reasoning";
@@ -35,7 +36,22 @@ export interface FilePart {
   path: string;
 }
 
-export type Part = TextPart | ToolPart | WidgetPart | FilePart;
+/** A message of the user's that the model read in the middle of a turn. */
+export interface MessagePart extends Pick<Turn, "prompt" | "attachments"> {
+  kind: "message";
+  key: number;
+}
+
+export interface CompactionPart {
+  kind: "compaction";
+  key: number;
+  /** Undefined while the summary is being written. */
+  outcome?: ArenaCompaction;
+}
+
+export type Part = TextPart | ToolPart | WidgetPart | FilePart | MessagePart | CompactionPart;
+
+export type Waiting = ArenaQueueNotice & { paused: boolean };
 
 export interface Turn {
   prompt: string;

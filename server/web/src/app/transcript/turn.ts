@@ -29,11 +29,12 @@ export function reduceTurn(turn: Turn, event: ArenaServerEvent): Turn {
       return turn;
     }
     case "data-user-input-submitted":
+    case "data-user-input-withdrawn":
       return changeTool(turn, event.data.toolCallId, ({ status }) => ({
         status: status === "waiting" ? "running" : status,
       }));
     case "data-step-reset":
-      return { ...turn, parts: turn.parts.filter((part) => part.key < turn.stepKey || part.kind === "widget") };
+      return { ...turn, parts: turn.parts.filter((part) => part.key < turn.stepKey || !isStreamed(part)) };
     case "data-workspace": {
       const { path, sourceTool } = event.data;
       const tools = turn.parts.filter((part) => part.kind === "tool");
@@ -44,6 +45,16 @@ export function reduceTurn(turn: Turn, event: ArenaServerEvent): Turn {
       return add(turn, { kind: "file", key: turn.nextKey, path: event.data.path });
     case "data-widget-mount":
       return mount(turn, event.data);
+    case "data-queue-deliver": {
+      const { purpose, text: prompt, attachments } = event.data;
+      return purpose === "notice" ? turn : add(turn, { kind: "message", key: turn.nextKey, prompt, attachments });
+    }
+    case "data-compaction-start":
+      return add(turn, { kind: "compaction", key: turn.nextKey });
+    case "data-compaction-end": {
+      const part = turn.parts.findLast((part) => part.kind === "compaction");
+      return part ? replace(turn, { ...part, outcome: event.data }) : turn;
+    }
     case "error":
       return { ...turn, failure: { message: event.errorText } };
     case "trigger:turn-complete":
@@ -69,6 +80,8 @@ const replace = (turn: Turn, next: Part): Turn => ({
   ...turn,
   parts: turn.parts.map((part) => (part.key === next.key ? next : part)),
 });
+
+const isStreamed = ({ kind }: Part) => kind === "text" || kind === "reasoning" || kind === "tool";
 
 const isFinished = ({ status }: ToolPart) => status === "done" || status === "failed";
 
