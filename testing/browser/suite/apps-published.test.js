@@ -71,10 +71,13 @@ scenario("the monitor polls while it is mounted, and never after", async (stage)
   await shows(view.locator("#memory-percent"), /\d%/);
   assert.equal(await received("get-system-info"), 1);
 
-  // A second tab that hears of no unmount goes on polling, as this app does after its teardown.
+  // A hidden tab has closed its stream, so it hears of no unmount and its view goes on polling.
   const deaf = await stage.open(page.url());
   await shows(viewOf(deaf).locator("#memory-percent"), /\d%/);
-  await deaf.locator("arena-widget").evaluate(({ session }) => (session.widgets.apply = () => {}));
+  await deaf.evaluate(() => {
+    Object.defineProperty(document, "hidden", { value: true });
+    document.dispatchEvent(new Event("visibilitychange"));
+  });
   const refusal = () => deaf.waitForResponse((reply) => reply.url().endsWith("/calls") && reply.status() === 404);
   await Promise.all([refusal(), button(page, "Close widget").click()]);
   await until(async () => (await page.locator("iframe").count()) === 0);

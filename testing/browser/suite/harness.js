@@ -146,5 +146,6 @@ export async function saved(page, lane, action) {
 
 export const button = (within, name) => within.getByRole("button", { name, exact: true });
 
-/** Waits for text that a person can see. */
-export const shows = (within, text) => within.getByText(text).filter({ visible: true }).first().waitFor();
+/** Waits for text that a person can see, which that for screen readers is not. */
+export const shows = (within, text) =>
+  within.getByText(text).locator(":scope:not([aria-live], [aria-live] *)").filter({ visible: true }).first().waitFor();

@@ -61,7 +61,7 @@ export const en = {
   setupIntro:
     "Arena works with OpenAI, Anthropic, Gemini and any OpenAI-compatible endpoint. Restart the server in one of these ways.",
   setupHosted: "A hosted model",
-  setupLocal: "A local server (Ollama, llama.cpp, vLLM), with no key",
+  setupLocal: "A local server, such as Ollama or vLLM",
   setupScripted: "A scripted demo",
   serverSays: "The server says:",
   tryPlayground: "Run tools without a model",
@@ -73,7 +73,7 @@ export const en = {
   messagePlaceholder: "Write a message…",
   send: "Send",
   stop: "Stop",
-  steerPlaceholder: "Steer the reply, or add a follow-up…",
+  steerPlaceholder: "Steer or follow up…",
   steer: "Steer",
   steerHint: "The model reads it before its next step (Enter)",
   followUp: "Follow up",

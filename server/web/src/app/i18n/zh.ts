@@ -70,7 +70,7 @@ export const zh: Words = {
   messagePlaceholder: "输入消息…",
   send: "发送",
   stop: "停止",
-  steerPlaceholder: "引导当前回复，或追加消息…",
+  steerPlaceholder: "引导回复或追加消息…",
   steer: "引导",
   steerHint: "模型会在下一步之前读到（Enter）",
   followUp: "追加",
