@@ -112,7 +112,7 @@ func read(ctx context.Context, name string, file io.Reader, options Options) (te
 		return text, arenaerr.Validation.Errorf("it has a password, or is an old Office file under a new name; save it as %s without a password", kind)
 	case isCompound(data[:min(len(data), 8)]):
 		if data, err = options.convert(ctx, kind, data); err != nil {
-			return text, err
+			return text, cmp.Or(ctx.Err(), err)
 		}
 		fallthrough
 	default:

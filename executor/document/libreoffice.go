@@ -1,14 +1,18 @@
 package document
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"io"
 	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"time"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/sandbox"
@@ -35,11 +39,7 @@ func (o Options) convert(ctx context.Context, kind string, data []byte) ([]byte,
 		return nil, err
 	}
 
-	profile := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(w.Dir()), "/") + "/profile"}
-	cmd := exec.CommandContext(ctx, program, "-env:UserInstallation="+profile.String(), "--headless", "--norestore",
-		"--convert-to", kind+"x", "--outdir", "out", "document."+kind)
-	cmd.Dir = w.Dir()
-	if err := o.run(cmd, w); err != nil {
+	if err := o.run(ctx, w, program, kind); err != nil {
 		return nil, err
 	}
 	converted, err := w.Open("out/document." + kind + "x")
@@ -53,19 +53,47 @@ func (o Options) convert(ctx context.Context, kind string, data []byte) ([]byte,
 	return data, err
 }
 
-func (o Options) run(cmd *exec.Cmd, w *workspace.Workspace) (err error) {
-	if o.Sandbox != nil {
-		confinement, wrapErr := o.Sandbox.Wrap(cmd, sandbox.Grant{Workspace: w, Env: []string{"HOME=" + w.Dir()}})
+// exitRestart is how LibreOffice asks to be started again, once it has made a profile.
+const exitRestart = 81
+
+func (o Options) run(ctx context.Context, w *workspace.Workspace, program, kind string) (err error) {
+	if o.Sandbox != nil { // the launcher insists on writing to /tmp, so start what it would
+		if program, err = filepath.EvalSymlinks(program); err != nil {
+			return cannotConvert(err)
+		}
+		program = filepath.Join(filepath.Dir(program), "soffice.bin")
+		defer func() { err = cmp.Or(err, o.Sandbox.Forget(w)) }()
+	}
+	profile := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(w.Dir()), "/") + "/profile"}
+	for range 2 {
+		err = o.runIn(w, exec.CommandContext(ctx, program, "-env:UserInstallation="+profile.String(), "--headless", "--norestore",
+			"--convert-to", kind+"x", "--outdir", "out", "document."+kind))
+		if exit, ok := errors.AsType[*exec.ExitError](err); !ok || exit.ExitCode() != exitRestart {
+			break
+		}
+	}
+	return err
+}
+
+func (o Options) runIn(w *workspace.Workspace, cmd *exec.Cmd) (err error) {
+	cmd.Dir, cmd.WaitDelay = w.Dir(), time.Second
+	if home := "HOME=" + w.Dir(); o.Sandbox == nil {
+		cmd.Env = []string{home, "PATH=" + os.Getenv("PATH")} // and none of the host's keys
+	} else {
+		confinement, wrapErr := o.Sandbox.Wrap(cmd, sandbox.Grant{Workspace: w, InertSockets: true, Env: []string{home}})
 		if wrapErr != nil {
 			return wrapErr
 		}
-		defer func() { err = cmp.Or(confinement.Close(), err, o.Sandbox.Forget(w)) }()
+		defer func() { err = cmp.Or(confinement.Close(), err) }()
 	}
 	stopAsGroup(cmd)
-	if err := cmd.Run(); err != nil {
-		return cannotConvert(err)
+	if _, err = cmd.Output(); err == nil {
+		return nil
 	}
-	return nil
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = fmt.Errorf("%w %.300s", err, bytes.TrimSpace(exit.Stderr))
+	}
+	return cannotConvert(err)
 }
 
 func cannotConvert(err error) error {

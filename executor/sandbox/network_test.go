@@ -59,6 +59,20 @@ func TestTheNetworkIsClosedUntilGranted(t *testing.T) {
 	})
 }
 
+func TestInertSocketsReachNothing(t *testing.T) {
+	need(t, "perl")
+	onEachKernel(t, func(t *testing.T, m *machine) {
+		t.Chdir(m.root)
+		listen(t, "unix", "stream")
+		m.grant.InertSockets = true
+		perl := func(code string) string {
+			return `cd $ROOT; perl -MSocket -e 'socket(S, AF_UNIX, SOCK_STREAM, 0) and ` + code + ` or die $!'`
+		}
+		m.prints(perl(`bind(S, pack("Sa*", AF_UNIX, "own")) and listen(S, 1) and !-e "own" and print "ok"`), "ok")
+		m.refuses(perl(`connect(S, pack("Sa*", AF_UNIX, "stream"))`), perl(`socket(D, AF_UNIX, SOCK_DGRAM, 0)`), perl(`socket(T, AF_INET, SOCK_STREAM, 0)`))
+	})
+}
+
 func TestOtherSocketsStayClosed(t *testing.T) {
 	need(t, "perl")
 	onEachKernel(t, func(t *testing.T, m *machine) {

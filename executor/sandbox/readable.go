@@ -11,12 +11,12 @@ import (
 
 const (
 	systemPaths = `/usr /bin /sbin /lib /lib32 /lib64 /nix/store /gnu/store /opt/microsoft/powershell /proc
-		/sys/devices/system/cpu /sys/devices/system/node /sys/fs/cgroup /sys/kernel/mm`
+		/sys/devices/system/cpu /sys/devices/system/node /sys/fs/cgroup /sys/kernel/mm /var/lib/libreoffice /var/spool/libreoffice`
 	// /etc is opened by name, since any service may keep a password there.
 	etcPatterns = `alternatives ld.so.* ld-musl-* passwd group nsswitch.conf hosts host.conf hostname resolv.conf gai.conf
 		services protocols networks localtime timezone locale.* os-release lsb-release debian_version *-release shells
 		mime.types magic inputrc terminfo fonts gitconfig gitattributes ca-certificates crypto-policies
-		python* perl java* R texmf ImageMagick-* papersize`
+		python* perl java* R texmf ImageMagick-* libreoffice papersize`
 	certificates = `/etc/ssl/certs /etc/ssl/cert.pem /etc/ssl/openssl.cnf /etc/pki/ca-trust /etc/pki/tls/certs /etc/pki/tls/openssl.cnf`
 
 	systemSecrets = `/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private /etc/pki/tls/private

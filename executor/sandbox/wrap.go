@@ -19,6 +19,10 @@ type Grant struct {
 	Workspace *workspace.Workspace
 	// Network opens TCP and UDP, to any address. Unix sockets stay closed.
 	Network bool
+	// InertSockets is for a program that will not start unless it can listen on a
+	// unix socket. It may make one, and binding and listening report success but do
+	// nothing. Connecting stays refused. It has no effect together with Network.
+	InertSockets bool
 	// Env holds NAME=value pairs, which are passed on unchecked. They add to
 	// and override the few variables that a command inherits.
 	Env []string
@@ -79,6 +83,8 @@ func (s *Sandbox) wrap(cmd *exec.Cmd, grant Grant) (*Confinement, error) {
 		Readable: s.readablePaths(root),
 		Writable: []string{root, temp, cache},
 		Network:  grant.Network,
+
+		InertSockets: grant.InertSockets,
 	})
 	if err != nil {
 		return nil, errors.Join(err, os.Remove(temp))

@@ -27,6 +27,10 @@ const lastKnownCall = unix.SYS_FILE_SETATTR
 // all 64 bits of arguments of which the kernel reads 32.
 type filter map[string][]rule
 
+// pretend stands for the errno 0, which the assembler would turn into EPERM: the call
+// is not made, and reports success.
+const pretend = unix.Errno(unix.SECCOMP_RET_DATA)
+
 // rule answers a call with errno if all its tests hold.
 type rule struct {
 	errno unix.Errno
@@ -89,6 +93,11 @@ func (f filter) assemble() ([]bpf.RawInstruction, error) {
 	body, err := program.Assemble()
 	if err != nil {
 		return nil, err
+	}
+	for i, instruction := range body {
+		if instruction == (bpf.RetConstant{Val: unix.SECCOMP_RET_ERRNO | uint32(pretend)}) {
+			body[i] = bpf.RetConstant{Val: unix.SECCOMP_RET_ERRNO}
+		}
 	}
 	const numberOffset, architectureOffset = 0, 4
 	return bpf.Assemble(append([]bpf.Instruction{

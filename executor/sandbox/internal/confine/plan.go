@@ -28,4 +28,5 @@ type Plan struct {
 	Env                []string
 	Readable, Writable []string // real paths
 	Network            bool
+	InertSockets       bool
 }

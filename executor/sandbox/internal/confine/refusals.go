@@ -46,6 +46,13 @@ func refuseSockets(f filter, plan Plan) {
 	if plan.ABI < abiUnix { // one end of a datagram pair can still send to any path
 		f.deny("socketpair", noneOf(kind, withFlags(unix.SOCK_STREAM, unix.SOCK_SEQPACKET)...))
 	}
+	if !plan.Network && plan.InertSockets {
+		f.deny("socket", noneOf(domain, unix.AF_UNIX))
+		f.deny("socket", noneOf(kind, withFlags(unix.SOCK_STREAM)...)) // only these must connect to send
+		f.deny("connect")
+		f.answer(pretend, "bind listen")
+		return
+	}
 	if !plan.Network {
 		f.deny("socket")
 		return
