@@ -1,6 +1,7 @@
 package builtin_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,9 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/builtin"
+	"github.com/arena/arena/runtime"
+	"github.com/arena/arena/runtime/policy"
 )
 
 // plant writes files, and the folders that they need.
@@ -117,4 +121,19 @@ func TestLongResultsAreCutAndSaySo(t *testing.T) {
 	if data := dataOf[findings](t, h.call("search_files", object{"pattern": "x", "limit": 3})); len(data.Matches) != 3 || !data.Truncated {
 		t.Errorf("%d matches, truncated %v", len(data.Matches), data.Truncated)
 	}
+}
+
+func TestSearchIsNoWayAroundARule(t *testing.T) {
+	rules := []policy.Rule{
+		{Name: "payroll", Effect: runtime.Deny, Tools: []string{"read_file"}, Paths: []string{"pay/"}},
+		{Name: "drafts", Effect: runtime.Ask, Paths: []string{"*.draft"}},
+	}
+	var judge *policy.Policy
+	h := newHostWith(t, "ws", builtin.Options{}, runtime.Options{
+		Policy: runtime.PolicyFunc(func(ctx context.Context, r runtime.Request) runtime.Decision { return judge.Decide(ctx, r) }),
+	}).plant(map[string]string{"a": "Ada 1", "b.draft": "Ada 2", "pay/may": "Ada 3"})
+	judge, err := policy.New(policy.Options{Rules: append(rules, policy.Defaults(policy.Environment{})...), Workspace: h.workspace})
+	check(t, err)
+	wantData(t, h.call("search_files", object{"pattern": "Ada", "limit": 1}), `{"matches": [{"path": "a", "line": 1, "text": "Ada 1"}]}`)
+	wantData(t, h.call("search_files", object{"pattern": "Ada 3", "path": "pay"}), `{"matches": []}`)
 }

@@ -57,10 +57,14 @@ func Tools(getenv func(string) string, options Options) ([]executor.ToolExecutor
 	if s.key = s.setting("DASHSCOPE_API_KEY", ""); s.key == "" {
 		return nil, nil
 	}
-	s.base = strings.TrimRight(s.setting("DASHSCOPE_API_BASE", s.setting("DASHSCOPE_BASE_URL", "https://dashscope.aliyuncs.com")), "/")
+	baseName := "DASHSCOPE_API_BASE"
+	if s.setting(baseName, "") == "" {
+		baseName = "DASHSCOPE_BASE_URL"
+	}
+	s.base = strings.TrimRight(s.setting(baseName, "https://dashscope.aliyuncs.com"), "/")
 	s.base = strings.TrimSuffix(strings.TrimSuffix(s.base, "/api/v1"), "/compatible-mode/v1")
 	if base, err := url.Parse(s.base); err != nil || base.Host == "" || base.Scheme != "http" && base.Scheme != "https" {
-		return nil, arenaerr.Configuration.Errorf("DASHSCOPE_API_BASE, or else DASHSCOPE_BASE_URL, must be an http or https address")
+		return nil, arenaerr.Configuration.Errorf("%s must be an http or https address", baseName).With("variable", baseName)
 	}
 	var err error
 	if s.taskTimeout, err = s.duration("DASHSCOPE_TASK_TIMEOUT_MS", "300000"); err != nil {
@@ -80,7 +84,7 @@ func (s *service) duration(name, fallback string) (time.Duration, error) {
 	value := s.setting(name, fallback)
 	milliseconds, err := strconv.ParseInt(value, 10, 32)
 	if err != nil || milliseconds < 1 {
-		return 0, arenaerr.Configuration.Errorf("%s must be a whole number of milliseconds above 0, not %q", name, value)
+		return 0, arenaerr.Configuration.Errorf("%s must be a whole number of milliseconds above 0, not %q", name, value).With("variable", name)
 	}
 	return time.Duration(milliseconds) * time.Millisecond, nil
 }

@@ -82,6 +82,11 @@ func (p *parser) atFile() bool {
 	return p.has(0, "diff --git ") || p.atNames() && (p.has(2, "@@") || p.has(0, "--- /dev/null") || p.has(1, "+++ /dev/null"))
 }
 
+// atSignature holds at the end of what git format-patch writes: "-- ", then Git's version.
+func (p *parser) atSignature() bool {
+	return p.lines[p.next] == "-- " && (p.has(1, "2.") || p.has(1, "3."))
+}
+
 func (p *parser) atNames() bool { return p.has(0, "--- ") && p.has(1, "+++ ") }
 
 func (p *parser) file() (f File, err error) {
@@ -174,7 +179,7 @@ func (p *parser) hunk() hunk {
 	marked := 0 // lines without a mark are context, unless the hunk ends with them
 	for p.next++; p.next < len(p.lines) && !p.has(0, "@@") && !p.atFile(); p.next++ {
 		switch line := p.lines[p.next]; {
-		case p.has(0, "Binary files "):
+		case p.has(0, "Binary files "), p.atSignature():
 			h.lines = h.lines[:marked]
 			return h
 		case line != "" && strings.Contains(" -+", line[:1]):

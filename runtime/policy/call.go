@@ -54,6 +54,12 @@ func (c *call) leavesSandbox() bool {
 	return c.isBuiltin() && slices.ContainsFunc(c.argument("unsandboxed"), gjson.Result.Bool)
 }
 
+// mayConvert reports whether the call may start LibreOffice.
+func (c *call) mayConvert() bool {
+	isOld := func(name string) bool { return slices.Contains([]string{".doc", ".ppt", ".xls"}, path.Ext(name)) }
+	return c.Tool.Name == "read_file" && slices.ContainsFunc(c.files(), func(f file) bool { return f.is(isOld) })
+}
+
 // line returns what the call's command does, which is nothing if it has none.
 func (c *call) line() *script.Line {
 	if c.parsed != nil {

@@ -72,6 +72,10 @@ func Defaults(env Environment) []Rule {
 		builtinRule("unsandboxed", runtime.Ask, nil,
 			"there is no sandbox here, so the command can reach all that you can, secrets and the network included; "+
 				"to run it without asking, add a rule that allows it, or give arena -p --allow-unsandboxed", command, unsandboxed),
+		builtinRule("unsandboxed-converter", runtime.Ask, nil,
+			"an old Office file is opened by LibreOffice, and there is no sandbox here to confine that; "+
+				"to read it without asking, add a rule that allows its path, or give arena -p --allow-unsandboxed",
+			condition{(*call).mayConvert, "the call reads no .doc, .ppt or .xls file"}, unsandboxed),
 		builtinRule("network", runtime.Ask, nil,
 			"the command wants the network, and could send the workspace's files anywhere; "+
 				"to grant that without asking, start Arena with --allow-network, or add a rule with network: true", command, network),

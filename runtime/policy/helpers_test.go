@@ -6,10 +6,13 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/builtin"
+	"github.com/arena/arena/executor/dashscope"
+	"github.com/arena/arena/executor/fetch"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/runtime"
@@ -76,7 +79,10 @@ func request(profile, tool string, arguments args) runtime.Request {
 	return r
 }
 
-var builtinTools = builtin.Tools(builtin.Options{})
+var builtinTools = func() []executor.ToolExecutor {
+	paid, _ := dashscope.Tools(func(name string) string { return map[string]string{"DASHSCOPE_API_KEY": "unused"}[name] }, dashscope.Options{})
+	return slices.Concat(builtin.Tools(builtin.Options{}), paid, []executor.ToolExecutor{fetch.Tool(fetch.Options{})})
+}()
 
 func bash(command string) runtime.Request {
 	return request(policy.Chat, "bash", args{"command": command})
