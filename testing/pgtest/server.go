@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -134,10 +135,10 @@ func (s *Server) Resume() {
 }
 
 // Stop shuts the server down in good order, ending its connections.
-func (s *Server) Stop() { s.halt("INT") }
+func (s *Server) Stop() { s.halt(syscall.SIGINT) }
 
 // Crash ends the server at once, so that it must recover from its log.
-func (s *Server) Crash() { s.halt("QUIT") }
+func (s *Server) Crash() { s.halt(syscall.SIGQUIT) }
 
 // Restart is Stop and Resume.
 func (s *Server) Restart() {
@@ -145,9 +146,11 @@ func (s *Server) Restart() {
 	s.Resume()
 }
 
-func (s *Server) halt(signal string) {
+func (s *Server) halt(signal os.Signal) {
 	if s.process != nil {
-		s.run("pg_ctl", "kill", signal, strconv.Itoa(s.PID()))
+		if err := s.process.Process.Signal(signal); err != nil { // it has ended, or this is Windows
+			_ = s.process.Process.Kill()
+		}
 		<-s.exited
 		s.process = nil
 	}
