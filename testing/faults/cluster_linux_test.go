@@ -58,7 +58,7 @@ type node struct {
 
 // newCluster starts one node on SQLite, or more on PostgreSQL.
 func newCluster(t *testing.T, size int) *cluster {
-	arenabin.Require(t, "bash")
+	arenabin.Require(t, "bash", "prlimit")
 	c := &cluster{
 		t: t, random: rand.New(rand.NewPCG(*seed, uint64(size))), model: &scriptedModel{runsDir: t.TempDir()},
 		http: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}}, takeovers: map[string][]time.Duration{},

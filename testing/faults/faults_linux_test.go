@@ -32,7 +32,9 @@ func (c *cluster) schedule(kills int) []fault {
 }
 
 // moment lets up to some milliseconds pass.
-func (c *cluster) moment(most int) { time.Sleep(time.Duration(c.random.IntN(most*1000)) * time.Microsecond) }
+func (c *cluster) moment(most int) {
+	time.Sleep(time.Duration(c.random.IntN(most*1000)) * time.Microsecond)
+}
 
 func (c *cluster) kill() {
 	n := c.victim()

@@ -21,16 +21,16 @@ func sound(edit func([]entry.Body) []entry.Body) history {
 		replay: []event{{1, "a"}, {2, "b"}, {3, "c"}}, delivered: [][]event{{{1, "a"}, {2, "b"}}},
 	}
 	for i, body := range edit([]entry.Body{
-		0:  entry.TurnStarted{},
-		1:  entry.Delta{Lane: entry.Text, Text: "Hi"},
-		2:  entry.StepEnded{Message: model.Message{Content: "Hi", ToolCalls: []model.ToolCall{{ID: "call", Arguments: "guarded-1"}}}},
-		3:  entry.InputAnswered{RequestID: "request", CallID: "call", Answers: []executor.Answer{{OptionID: "allow"}}},
-		4:  entry.CallStarted{CallID: "call"},
-		5:  entry.CallEnded{CallID: "call", Result: executor.ToolResult{Success: true, Data: json.RawMessage(`{"exit_code":0}`)}},
-		6:  entry.WidgetMounted{Mounted: widget.Mounted{Config: table}},
-		7:  entry.WidgetUpdated{Updated: widget.Updated{Config: written}},
-		8:  entry.WidgetUnmounted{Unmounted: widget.Unmounted{WidgetID: "table", Revision: 3}},
-		9:  entry.TurnEnded{},
+		0: entry.TurnStarted{},
+		1: entry.Delta{Lane: entry.Text, Text: "Hi"},
+		2: entry.StepEnded{Message: model.Message{Content: "Hi", ToolCalls: []model.ToolCall{{ID: "call", Arguments: "guarded-1"}}}},
+		3: entry.InputAnswered{RequestID: "request", CallID: "call", Answers: []executor.Answer{{OptionID: "allow"}}},
+		4: entry.CallStarted{CallID: "call"},
+		5: entry.CallEnded{CallID: "call", Result: executor.ToolResult{Success: true, Data: json.RawMessage(`{"exit_code":0}`)}},
+		6: entry.WidgetMounted{Mounted: widget.Mounted{Config: table}},
+		7: entry.WidgetUpdated{Updated: widget.Updated{Config: written}},
+		8: entry.WidgetUnmounted{Unmounted: widget.Unmounted{WidgetID: "table", Revision: 3}},
+		9: entry.TurnEnded{},
 	}) {
 		s.log = append(s.log, entry.Entry{Seq: int64(i + 1), Turn: "turn", Body: body})
 	}

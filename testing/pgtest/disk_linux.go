@@ -3,23 +3,26 @@ package pgtest
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"strconv"
 	"strings"
-
-	"golang.org/x/sys/unix"
 )
 
 // FillDisk has the server's writes to files fail from now on, by a limit on their
 // size. As on a full disk, it dies when it cannot write its log. Crash and Resume
-// bring it back.
+// bring it back. It needs the program prlimit.
 func (s *Server) FillDisk() {
 	s.t.Helper()
-	none := &unix.Rlimit{Cur: 1, Max: 1}
-	must(s.t, unix.Prlimit(s.PID(), unix.RLIMIT_FSIZE, none, nil))
+	limit := func(pid string) error {
+		cmd := exec.Command("prlimit", "--fsize=1", "--pid", pid)
+		cmd.Dir = s.dir
+		confine(cmd) // the limits are for the server's own user to set
+		return cmd.Run()
+	}
 	children, err := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", s.PID()))
 	must(s.t, err)
-	for field := range strings.FieldsSeq(string(children)) {
-		child, _ := strconv.Atoi(field)
-		_ = unix.Prlimit(child, unix.RLIMIT_FSIZE, none, nil) // it may just have ended
+	must(s.t, limit(strconv.Itoa(s.PID())))
+	for child := range strings.FieldsSeq(string(children)) {
+		_ = limit(child) // it may just have ended
 	}
 }

@@ -2,9 +2,11 @@
 package about
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 
+	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/runtime/model"
 	"github.com/arena/arena/server/internal/auth"
@@ -14,7 +16,7 @@ import (
 
 const protocol = "arena-trigger-realtime-v1"
 
-// Face serves /health and /api/config.
+// Face serves /health, /readyz and /api/config.
 type Face struct {
 	Host      *agent.Host
 	Guard     *auth.Guard
@@ -25,12 +27,22 @@ type Face struct {
 func (f *Face) Routes() []route.Route {
 	return []route.Route{
 		{Method: http.MethodGet, Path: "/health", Credential: auth.None, Handle: f.health},
+		{Method: http.MethodGet, Path: "/readyz", Credential: auth.None, Handle: f.ready},
 		{Method: http.MethodGet, Path: "/api/config", Credential: auth.None, Handle: f.config},
 	}
 }
 
 func (f *Face) health(w http.ResponseWriter, _ *http.Request, _ auth.Caller) error {
 	return httpjson.Reply(w, http.StatusOK, map[string]any{"status": "ok", "sessions": f.Host.Loaded(), "protocol": protocol})
+}
+
+func (f *Face) ready(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
+	if err := f.Host.Ready(r.Context()); errors.Is(err, arenaerr.Closed) {
+		return err
+	} else if err != nil {
+		return arenaerr.Storage.Errorf("%w", err)
+	}
+	return httpjson.Reply(w, http.StatusOK, map[string]string{"status": "ready"})
 }
 
 func (f *Face) config(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {

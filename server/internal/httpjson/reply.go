@@ -33,9 +33,9 @@ func Status(code arenaerr.Code) int {
 		return http.StatusConflict
 	case arenaerr.RateLimited:
 		return http.StatusTooManyRequests
-	case arenaerr.Configuration, arenaerr.Storage, arenaerr.Corrupt, arenaerr.Internal:
+	case arenaerr.Configuration, arenaerr.Corrupt, arenaerr.Internal:
 		return http.StatusInternalServerError
-	case arenaerr.Closed, arenaerr.Interrupted, arenaerr.Timeout, arenaerr.NoModel:
+	case arenaerr.Storage, arenaerr.Closed, arenaerr.Interrupted, arenaerr.Timeout, arenaerr.NoModel:
 		return http.StatusServiceUnavailable
 	}
 	return http.StatusBadRequest
@@ -78,6 +78,8 @@ func SetFailureHeaders(w http.ResponseWriter, err *arenaerr.Error) {
 	}
 	if seconds, ok := err.Context[RetryAfter].(int); ok {
 		w.Header().Set("Retry-After", strconv.Itoa(seconds))
+	} else if Status(err.Code) == http.StatusServiceUnavailable && err.Code != arenaerr.NoModel {
+		w.Header().Set("Retry-After", "1")
 	}
 }
 

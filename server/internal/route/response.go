@@ -16,6 +16,7 @@ const (
 // response knows how far a reply has come, and gives up on a reader that has stopped.
 type response struct {
 	http.ResponseWriter
+	trusted bool // the caller has shown a credential
 	begun   bool
 	broken  bool // the client is gone
 	renewed time.Time

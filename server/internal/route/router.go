@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
+	"time"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/server/internal/auth"
@@ -16,6 +18,8 @@ import (
 
 // maxDrainBytes is how much of a refused request's body is read and dropped.
 const maxDrainBytes = 64 << 20
+
+var errStorage = arenaerr.Storage.Errorf("the server cannot use its storage now: try again, or see its log for the cause")
 
 // Route is one row of the table.
 type Route struct {
@@ -42,6 +46,8 @@ type Router struct {
 	IsPage func(path string) bool
 	Guard  *auth.Guard
 	Logger *slog.Logger
+
+	outageLogged atomic.Int64 // the second; an outage fails every request alike
 }
 
 func (rt *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -53,7 +59,7 @@ func (rt *Router) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (rt *Router) dispatch(w http.ResponseWriter, r *http.Request, route Route) error {
+func (rt *Router) dispatch(w *response, r *http.Request, route Route) error {
 	if err := rt.Guard.CheckSource(w, r, route.Credential); err != nil {
 		return err
 	}
@@ -61,6 +67,7 @@ func (rt *Router) dispatch(w http.ResponseWriter, r *http.Request, route Route) 
 	if err != nil {
 		return err
 	}
+	w.trusted = route.Credential != auth.None && route.Credential != auth.Ticket
 	err = route.Handle(w, r, caller)
 	if route.Credential == auth.Ticket && errors.Is(err, arenaerr.Unauthenticated) {
 		return rt.Guard.Failed(r, auth.Ticket, err)
@@ -93,8 +100,11 @@ func (rt *Router) unrouted(w http.ResponseWriter, r *http.Request, _ auth.Caller
 }
 
 func (rt *Router) fail(w *response, r *http.Request, route Route, err *arenaerr.Error) {
-	if httpjson.Status(err.Code) == http.StatusInternalServerError && !w.broken && r.Context().Err() == nil {
-		rt.Logger.Error("a request failed", "method", r.Method, "path", r.URL.Path, "code", err.Code, "error", err)
+	if !w.broken && r.Context().Err() == nil {
+		rt.log(r, route, err)
+	}
+	if err.Code == arenaerr.Storage && !w.trusted { // the store's errors name its place
+		err = errStorage
 	}
 	if w.begun {
 		panic(http.ErrAbortHandler) // so that the client cannot take a part for the whole
@@ -107,6 +117,20 @@ func (rt *Router) fail(w *response, r *http.Request, route Route, err *arenaerr.
 		route.Fail = httpjson.Fail
 	}
 	_ = route.Fail(w, err) // nobody is left to tell
+}
+
+// log names the route and not the path, which may hold a ticket.
+func (rt *Router) log(r *http.Request, route Route, err *arenaerr.Error) {
+	write := func() {
+		rt.Logger.Error("a request failed", "method", r.Method, "route", route.Path, "session", r.PathValue("session"), "code", err.Code, "error", err)
+	}
+	now, last := time.Now().Unix(), rt.outageLogged.Load()
+	switch {
+	case httpjson.Status(err.Code) == http.StatusInternalServerError:
+		write()
+	case err.Code == arenaerr.Storage && now != last && rt.outageLogged.CompareAndSwap(last, now):
+		write()
+	}
 }
 
 // match reports whether an escaped path fits a pattern, and hands out its values.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
 	"sync"
 	"time"
 
@@ -18,6 +17,8 @@ import (
 	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/runtime/model"
+	"github.com/arena/arena/runtime/observe"
+	"github.com/arena/arena/runtime/observe/prometheus"
 	"github.com/arena/arena/runtime/policy"
 	"github.com/arena/arena/widget"
 )
@@ -43,9 +44,11 @@ type App struct {
 	Sandbox Sandbox
 	Toolbox *toolbox.Toolbox // nil until LoadTools or FollowTools
 	Logger  *slog.Logger
+	Metrics *prometheus.Metrics // nil unless they are wanted
 
 	settings *config.Settings
 	store    *gatedStore
+	hub      *observe.Hub
 	pool     *script.Pool
 }
 
@@ -85,7 +88,7 @@ func open(ctx context.Context, settings *config.Settings, options Options, pipel
 	if err != nil {
 		return nil, err
 	}
-	a := &App{Logger: newLogger(settings.Debug), settings: settings, store: newGatedStore(db, !options.Guest)}
+	a := &App{Logger: newLogger(settings), settings: settings, store: newGatedStore(db, !options.Guest)}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, a.Close())
@@ -101,6 +104,11 @@ func open(ctx context.Context, settings *config.Settings, options Options, pipel
 			return nil, err
 		}
 	}
+	if !options.Guest {
+		if a.hub, err = a.newHub(); err != nil {
+			return nil, err
+		}
+	}
 	a.Host, err = agent.NewHost(ctx, agent.Options{
 		Model:                options.Model,
 		Runtime:              calls,
@@ -112,6 +120,7 @@ func open(ctx context.Context, settings *config.Settings, options Options, pipel
 		ApprovalTTL:          settings.ApprovalTTL,
 		Retention:            settings.Retention,
 		RemovingWorkspace:    a.forgetCaches,
+		Observations:         a.hub,
 		Secrets:              settings.Secrets(),
 		Guest:                options.Guest,
 	})
@@ -146,14 +155,6 @@ func (a *App) forgetCaches(w *workspace.Workspace) {
 	}
 }
 
-func newLogger(debug bool) *slog.Logger {
-	level := slog.LevelInfo
-	if debug {
-		level = slog.LevelDebug
-	}
-	return slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: level}))
-}
-
 // Close ends what still runs, then the tools' processes, and then lets go of the store.
 func (a *App) Close() (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), closePatience)
@@ -161,6 +162,9 @@ func (a *App) Close() (err error) {
 	if a.Host != nil {
 		err = a.Host.Close(ctx)
 	}
+	flushing, abandon := context.WithTimeout(ctx, flushPatience)
+	defer abandon()
+	_ = a.hub.Close(flushing) // a collector that hangs is no failure of the command
 	if a.Toolbox != nil {
 		err = errors.Join(err, a.Toolbox.Close())
 	}

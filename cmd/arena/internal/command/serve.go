@@ -94,6 +94,11 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 	if err != nil {
 		return err
 	}
+	stopMetrics, err := serveMetrics(a, address, settings.Operations.MetricsPort)
+	if err != nil {
+		return err
+	}
+	defer stopMetrics()
 	reportStart(a, folder)
 	if err := a.FollowTools(ctx, folder); err != nil {
 		return err
@@ -107,9 +112,11 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 	if err != nil {
 		return err
 	}
-	terminal.Notify("sign in as the operator, once and within ten minutes, at %s", link)
+	if !settings.Operations.JSONLogs { // those are shipped to others
+		terminal.Notify("sign in as the operator, once and within ten minutes, at %s", link)
+	}
 	fmt.Println("arena serve listening on", origin(cmp.Or(host, "localhost")))
-	return web.Serve(ctx, listener)
+	return web.Serve(drained(ctx, a.Host, settings.Operations.Drain), listener)
 }
 
 // reportStart says what this server lacks.

@@ -54,6 +54,8 @@ type Settings struct {
 	MCPWait              time.Duration
 	Debug                bool
 
+	Operations Operations
+
 	userFileDir string // Home, unless the .env in here names another
 }
 
@@ -97,6 +99,7 @@ func Load(workspaceDir string) (*Settings, error) {
 	s.MaxTools = read.count("ARENA_MAX_TOOLS", maxCount)
 	s.MaxWidgets = read.count("ARENA_MAX_WIDGETS", maxCount)
 	s.MCPWait = cmp.Or(read.duration("ARENA_MCP_WAIT"), defaultMCPWait)
+	s.Operations = s.readOperations(&read)
 	s.Debug = read.boolean("ARENA_DEBUG", false)
 	if read.err != nil {
 		return nil, s.Locate(read.err)
