@@ -152,6 +152,7 @@ func (d *blockDecoder) finish() (Reply, error) {
 		details = appendField(details, `{"type":"thinking","thinking":`, t.text.String())
 		details = append(appendField(details, `"signature":`, t.signature.String()), '}')
 	}
-	reply.Message.ReasoningDetails = append(details, ']')
+	details = append(details, ']')
+	reply.Message.ReasoningDetails = details
 	return reply, nil
 }

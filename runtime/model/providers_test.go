@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -55,7 +56,7 @@ func TestSettingsFitTheModel(t *testing.T) {
 		request.Thinking, request.MaxTokens = tc.level, tc.limit
 		var got []string
 		for key, value := range gjson.Parse(bodyOf(t, tc.name, tc.env, request)).ForEach {
-			if !strings.Contains(" model stream stream_options tools messages ", " "+key.Str+" ") {
+			if !slices.Contains([]string{"model", "stream", "stream_options", "tools", "messages"}, key.Str) {
 				got = append(got, key.Raw+":"+value.Raw)
 			}
 		}
