@@ -65,13 +65,24 @@ type answer struct {
 	RequestID string            `json:"requestId"`
 	Answers   []executor.Answer `json:"answers"`
 	By        string            `json:"by,omitempty"`
+	Skip      bool              `json:"skip,omitempty"`
 }
 
 // Answer settles a pending request, and so lets its call go on. By names who
 // answered, for the audit trail. A request that is not pending is a Conflict;
 // after a Validation error it is still open.
 func (s *Session) Answer(ctx context.Context, requestID string, answers []executor.Answer, by string) error {
-	if by = tidy(by); len(by) > maxIDBytes {
+	return s.settle(ctx, answer{RequestID: requestID, Answers: answers, By: by})
+}
+
+// Skip settles a pending request without an answer: its tool learns that the
+// questions were skipped, and an approval is denied.
+func (s *Session) Skip(ctx context.Context, requestID, by string) error {
+	return s.settle(ctx, answer{RequestID: requestID, By: by, Skip: true})
+}
+
+func (s *Session) settle(ctx context.Context, a answer) error {
+	if a.By = tidy(a.By); len(a.By) > maxIDBytes {
 		return arenaerr.Validation.Errorf("the name of who answers is at most %d bytes", maxIDBytes)
 	}
 	var request entry.InputRequested
@@ -79,22 +90,22 @@ func (s *Session) Answer(ctx context.Context, requestID string, answers []execut
 	var refusal error
 	err := s.view(ctx, func(st *state) {
 		var c *openCall
-		if c, answers, refusal = st.checkAnswer(requestID, answers); refusal == nil {
+		if c, a.Answers, refusal = st.checkAnswer(a); refusal == nil {
 			request, after = *c.request, st.seq
 		}
 	})
 	if err != nil || refusal != nil {
 		return cmp.Or(err, refusal)
 	}
-	return s.send(ctx, letter{Answer: &answer{requestID, answers, by}}, after, func(e entry.Entry) (bool, error) {
+	return s.send(ctx, letter{Answer: &a}, after, func(e entry.Entry) (bool, error) {
 		switch body := e.Body.(type) {
 		case entry.InputAnswered:
-			if body.RequestID == requestID && (body.By != by || !slices.Equal(body.Answers, answers)) {
+			if body.RequestID == a.RequestID && (body.By != a.By || !slices.Equal(body.Answers, a.Answers)) {
 				return true, errNotPending
 			}
-			return body.RequestID == requestID, nil
+			return body.RequestID == a.RequestID, nil
 		case entry.InputWithdrawn:
-			return body.RequestID == requestID, errNotPending
+			return body.RequestID == a.RequestID, errNotPending
 		case entry.CallEnded:
 			return body.CallID == request.CallID, errNotPending
 		}
@@ -115,7 +126,7 @@ func (s *Session) ApproveAlways(ctx context.Context, requestID, by string) (poli
 	var refusal error
 	err := s.view(ctx, func(st *state) {
 		var c *openCall
-		if c, _, refusal = st.checkAnswer(requestID, verdict(true)); refusal != nil {
+		if c, _, refusal = st.checkAnswer(answer{RequestID: requestID, Answers: verdict(true)}); refusal != nil {
 			return
 		}
 		if approval := c.request.Approval; approval == nil || !time.Now().Before(approval.Expires) {
@@ -144,7 +155,7 @@ func verdict(allow bool) []executor.Answer {
 }
 
 func (l *live) answerLocked(a answer) error {
-	c, answers, err := l.state.checkAnswer(a.RequestID, a.Answers)
+	c, answers, err := l.state.checkAnswer(a)
 	if err != nil {
 		return err
 	}
@@ -158,8 +169,8 @@ func (l *live) answerLocked(a answer) error {
 }
 
 // checkAnswer returns the waiting call, and the answers in the order of its questions.
-func (s *state) checkAnswer(requestID string, given []executor.Answer) (*openCall, []executor.Answer, error) {
-	c := s.find(func(c *openCall) bool { return c.request != nil && c.request.RequestID == requestID })
+func (s *state) checkAnswer(a answer) (*openCall, []executor.Answer, error) {
+	c := s.find(func(c *openCall) bool { return c.request != nil && c.request.RequestID == a.RequestID })
 	if c == nil && s.pending("") == nil {
 		return nil, nil, errNothingPending
 	} else if c == nil {
@@ -168,7 +179,10 @@ func (s *state) checkAnswer(requestID string, given []executor.Answer) (*openCal
 	if c.request.ClientParams != nil {
 		return nil, nil, arenaerr.Validation.Errorf("%s waits for its result from the client, and not for an answer", c.Name)
 	}
-	questions := c.request.Questions
+	if a.Skip {
+		return c, []executor.Answer{}, nil
+	}
+	questions, given := c.request.Questions, a.Answers
 	answers := make([]executor.Answer, len(questions))
 	for i, question := range questions {
 		at := slices.IndexFunc(given, func(a executor.Answer) bool { return a.QuestionID == question.ID })

@@ -44,6 +44,15 @@ type Setup struct {
 	Parent string `json:"parent,omitempty"` // the id of the session that started it
 }
 
+func (s Setup) absolute() (_ Setup, err error) {
+	if s.Workspace != "" {
+		if s.Workspace, err = filepath.Abs(s.Workspace); err != nil {
+			return s, arenaerr.Configuration.Errorf("the workspace: %w", err)
+		}
+	}
+	return s, nil
+}
+
 // Locale is the user's day and place, for the system message.
 type Locale struct {
 	Date     string `json:"date,omitempty"` // YYYY-MM-DD; empty is the day of the first turn
@@ -83,10 +92,8 @@ func (h *Host) Create(ctx context.Context, options SessionOptions) (session *Ses
 			return nil, arenaerr.Conflict.Errorf("session %s exists already", id)
 		}
 	}
-	if options.Setup.Workspace != "" {
-		if options.Setup.Workspace, err = filepath.Abs(options.Setup.Workspace); err != nil {
-			return nil, arenaerr.Configuration.Errorf("the workspace: %w", err)
-		}
+	if options.Setup, err = options.Setup.absolute(); err != nil {
+		return nil, err
 	}
 	if options.CopyFrom != "" {
 		if err := h.copyWorkspace(ctx, id, options); err != nil {

@@ -110,7 +110,7 @@ func (s *Session) mail(ctx context.Context, c command) (value int64, err error) 
 	err = s.view(ctx, func(st *state) {
 		// Only a live process is the owner, so what the log says is enough to say no.
 		if after = st.seq; c.Admit != nil {
-			value, refusal = s.host.screen(st, *c.Admit)
+			value, refusal = s.screen(st, *c.Admit)
 		}
 	})
 	if err = cmp.Or(err, refusal); err != nil || value > 0 {
@@ -161,7 +161,7 @@ func (l *live) serveLocked(e envelope) {
 		return
 	}
 	// A guest is about to exit, so it starts nothing long for others. They try again.
-	lasting := !l.host.options.Guest || e.local
+	lasting := l.host.tends(l.id) || e.local
 	if !lasting && !l.state.busy() && (e.Compact != nil || e.Admit != nil && e.Admit.Now) {
 		return
 	}

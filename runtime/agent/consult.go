@@ -81,7 +81,9 @@ func (j journal) ask(ctx context.Context, c runtime.Consultation, questions []ex
 			return &entry.InputRequested{RequestID: call.ID, ClientParams: c.Params}
 		}
 		if call.asked < len(call.answers) {
-			answers.Answers = call.answers[call.asked]
+			if answers.Answers = call.answers[call.asked]; len(answers.Answers) == 0 {
+				answers = executor.Skipped()
+			}
 			call.asked++
 			return nil
 		}
@@ -169,7 +171,7 @@ func (l *live) expireLocked() error {
 // resumeLocked makes again the calls that were set aside and now have their answer.
 func (l *live) resumeLocked() {
 	o := l.owner
-	if l.host.options.Guest || l.host.ctx.Err() != nil || o.ctx.Err() != nil {
+	if !l.host.tends(l.id) || l.host.ctx.Err() != nil || o.ctx.Err() != nil {
 		return
 	}
 	for _, c := range slices.Clone(l.state.calls) {

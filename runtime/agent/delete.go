@@ -79,6 +79,9 @@ func (h *Host) erase(ctx context.Context, lease store.Lease) error {
 		return err
 	}
 	h.log.Changed(lease.Session)
+	if h.options.Deleted != nil {
+		h.options.Deleted(lease.Session)
+	}
 	return nil
 }
 

@@ -7,7 +7,9 @@ import (
 	"runtime/debug"
 
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/events"
 	"github.com/arena/arena/executor"
+	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/model"
 )
 
@@ -27,6 +29,8 @@ type Equipment struct {
 	// Context derives the context of tool calls, hooks and the model from ctx.
 	Context func(ctx context.Context) context.Context
 	Hooks   []Hooks // called in this order
+	// Progress gets the reports of running calls, which are not logged. It must not block.
+	Progress func(runtime.ToolProgress)
 }
 
 // equipment is Equipment with the host's options filled in.
@@ -109,15 +113,22 @@ func (e *equipment) decorate(ctx context.Context) context.Context {
 type attachment struct {
 	own, client *executor.Mux
 	joined      *executor.Mux
+	unwatch     func() // ends the reports of progress
 }
 
 // attach replaces the tools that the pipeline has from the equipment and the client.
-func (o *owner) attach(own, client *executor.Mux) {
-	old := o.attached
+func (o *owner) attach(e *equipment, client *executor.Mux) {
+	old, own := o.attached, e.Tools
+	if old.unwatch != nil {
+		old.unwatch()
+	}
+	if e.Progress != nil {
+		o.attached.unwatch = events.Subscribe(o.tools.Events(), e.Progress)
+	}
 	if old.own == own && old.client == client {
 		return
 	}
-	o.attached = attachment{own, client, join(own, client)}
+	o.attached = attachment{own, client, join(own, client), o.attached.unwatch}
 	_ = o.tools.Tools().Add(o.attached.joined) // a Mux conflicts with nothing
 	o.withholdTools()
 	if old.joined != nil { // a Mux cannot be taken out of another, but it can be emptied
@@ -139,7 +150,7 @@ func (l *live) equipCall(ctx context.Context, o *owner) (context.Context, error)
 	}
 	l.mu.Lock()
 	if o.driver == nil || o.driver.equipment == nil {
-		o.attach(equipment.Tools, nil)
+		o.attach(equipment, nil)
 	}
 	l.mu.Unlock()
 	return equipment.decorate(ctx), nil

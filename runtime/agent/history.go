@@ -170,3 +170,10 @@ func (s *Session) loadImage(ctx context.Context, image string) (model.Part, erro
 	uri, err := s.host.store.Blob(ctx, s.ID(), hash)
 	return model.Part{Image: string(uri)}, err
 }
+
+// Image returns the data URI that a reference in the log stands for. Any other
+// text, such as a URL, is returned as it is.
+func (s *Session) Image(ctx context.Context, reference string) (string, error) {
+	part, err := s.loadImage(ctx, reference)
+	return part.Image, err
+}

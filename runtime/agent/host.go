@@ -65,10 +65,14 @@ type Options struct {
 	// Observations, if set, gets a record of each turn, step and call once that is
 	// committed. The caller closes it after the Host.
 	Observations *observe.Hub
+	// Deleted, if set, is called once a session is gone, to remove what was kept for
+	// it elsewhere. It must not block, or use the host.
+	Deleted func(id string)
 	// Secrets are values, such as keys, to keep out of the audit trail.
 	Secrets []string
 	// Guest is for a short-lived process beside a server. It runs the turns that
-	// it starts, and records answers, but resumes and tidies nothing.
+	// it starts, and records answers, but resumes and tidies nothing, except in
+	// the sessions that it is told to [Session.Tend].
 	Guest bool
 }
 
@@ -82,6 +86,7 @@ type Host struct {
 	finder  *executor.Mux // has the tool that searches for tools
 	cache   cache
 	upkeep  upkeep
+	tended  sync.Map // a set of ids
 
 	ctx      context.Context // of all work; it ends with errShutdown
 	shutdown context.CancelCauseFunc

@@ -80,6 +80,11 @@ func (s *Session) Run(ctx context.Context, prompt Prompt) (text string, err erro
 	if err != nil {
 		return "", err
 	}
+	return s.Await(ctx, receipt)
+}
+
+// Await is the second half of Run, for the receipt of Submit or Continue.
+func (s *Session) Await(ctx context.Context, receipt Receipt) (text string, err error) {
 	for entries, err := range s.Follow(ctx, receipt.Start) {
 		if ctx.Err() != nil {
 			_, err = s.cancel(context.WithoutCancel(ctx), receipt.Turn)
@@ -117,7 +122,7 @@ func (s *Session) accept(ctx context.Context, prompt Prompt, a admission) (recei
 	// A message that is known, or will be refused, reaches no hook and stores no image.
 	if flaw != nil || s.host.options.Equip != nil || len(prompt.Attachments)+len(prompt.Images) > 0 {
 		var refusal error
-		unread := s.view(ctx, func(st *state) { receipt.Start, refusal = s.host.screen(st, a) })
+		unread := s.view(ctx, func(st *state) { receipt.Start, refusal = s.screen(st, a) })
 		if err = cmp.Or(unread, refusal); err != nil || receipt.Start > 0 || flaw != nil {
 			if receipt.Start == 0 {
 				err = cmp.Or(err, flaw)
@@ -162,13 +167,13 @@ func (s *Session) fill(ctx context.Context, input *entry.Input, prompt Prompt) e
 }
 
 // screen returns the entry that accepted a known message, or why a new one is refused.
-func (h *Host) screen(st *state, a admission) (known int64, refusal error) {
+func (s *Session) screen(st *state, a admission) (known int64, refusal error) {
 	switch known = cmp.Or(st.accepted[a.ID], st.turnStarts[a.ID]); {
 	case known > 0 || !a.Now:
 		return known, nil
 	case st.turn == nil && st.busy():
 		return 0, errCompacting
-	case st.turn != nil || st.nextTurn() != nil && !h.options.Guest:
+	case st.turn != nil || st.nextTurn() != nil && s.Tended():
 		return 0, errTurnRunning
 	case a.Purpose == entry.Continuation && st.unfinished == NotInterrupted:
 		return 0, errNotInterrupted
@@ -179,7 +184,7 @@ func (h *Host) screen(st *state, a admission) (known int64, refusal error) {
 // admitLocked starts a message's turn or queues it, and returns the entry that did.
 func (l *live) admitLocked(s *Session, a admission, mayStart bool) (seq int64, err error) {
 	st := l.state
-	if seq, err = l.host.screen(st, a); seq > 0 || err != nil {
+	if seq, err = s.screen(st, a); seq > 0 || err != nil {
 		return seq, err
 	}
 	if !a.Now && (!mayStart || st.busy() || st.nextTurn() != nil) {

@@ -134,7 +134,7 @@ func (l *live) resumeQueueLocked() error {
 // a lasting host, and an owner with another setup to one that has the stored one.
 func (l *live) advanceLocked() {
 	o := l.owner
-	if l.host.options.Guest || o.session.original != nil {
+	if !l.host.tends(l.id) || o.session.original != nil {
 		return
 	}
 	for next := l.state.nextTurn(); next != nil && o.ctx.Err() == nil && l.host.ctx.Err() == nil; next = l.state.nextTurn() {

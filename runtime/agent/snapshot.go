@@ -72,6 +72,18 @@ func (s Snapshot) MessagesThrough(ctx context.Context, seq int64) iter.Seq2[mode
 	return s.session.messages(ctx, s.history[:n])
 }
 
+// LastText returns the newest words of the model, or "".
+func (s Snapshot) LastText(ctx context.Context) (string, error) {
+	for _, item := range slices.Backward(s.history) {
+		if item.role == model.Assistant {
+			if message, err := s.session.recall(ctx, item); err != nil || message.Content != "" {
+				return message.Content, err
+			}
+		}
+	}
+	return "", nil
+}
+
 // Widgets returns the session's widgets, and the last entry that they take in.
 func (s *Session) Widgets(ctx context.Context) (widgets widget.Snapshot, seq int64, err error) {
 	err = s.view(ctx, func(st *state) { widgets, seq = st.widgets.Snapshot(), st.seq })

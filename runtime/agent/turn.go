@@ -121,7 +121,7 @@ func (d *driver) prepare(ctx context.Context) (_ context.Context, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.equipment = equipment
-	d.owner.attach(equipment.Tools, client)
+	d.owner.attach(equipment, client)
 	if first && instructions != d.state.instructions {
 		err = d.appendLocked(d.turn, entry.Instructed{Text: instructions})
 	}

@@ -1,0 +1,118 @@
+package kit
+
+import (
+	"cmp"
+	"context"
+	"html"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/arena/arena/executor/skill"
+	"github.com/arena/arena/runtime/agent"
+)
+
+const (
+	// shelfLife is how long loaded resources serve new turns before the files are read again.
+	shelfLife  = 2 * time.Second
+	maxShelved = 256
+)
+
+// Resources are what files and memories tell a session, as they were at one moment.
+type Resources struct {
+	Skills       *skill.Set
+	Instructions skill.Instructions
+	Diagnostics  []skill.Diagnostic
+
+	project string
+	prompt  string
+}
+
+func libraryDir(home string) string { return filepath.Join(home, "skill-library") }
+
+// Load reads a session's resources now. Extra skills come before those of files.
+// Whatever cannot be read gives a diagnostic.
+func (k *Kit) Load(ctx context.Context, s *agent.Session, extra []skill.Skill) *Resources {
+	r := &Resources{project: cmp.Or(s.Setup().Workspace, k.options.Project, s.ID())}
+	var dir, seenAs string
+	if ws, err := s.Workspace(); err == nil {
+		dir, seenAs = filepath.Join(ws.Dir(), ws.SoleRepository()), ws.Home()
+		if s.Setup().Workspace != "" {
+			r.project = ws.Dir()
+		}
+		defer func() { // the model must get the paths that its tools take
+			r.prompt = strings.ReplaceAll(r.prompt, ` path="`+html.EscapeString(ws.Dir()), ` path="`+html.EscapeString(seenAs))
+		}()
+	}
+	if parent := s.Setup().Parent; parent != "" { // it has the parent's folder, which may be a copy
+		if root, err := k.host.Open(ctx, parent); err == nil && root.Setup().Workspace == "" {
+			r.project = cmp.Or(k.options.Project, parent)
+		}
+	}
+	if k.has(Instructions) {
+		r.Instructions, r.Diagnostics = skill.LoadInstructions(k.options.Home, dir)
+	}
+	if k.has(Skills) {
+		k.loadSkills(ctx, r, skill.Sources{Skills: extra, Project: dir})
+	}
+	var memories string
+	if k.remembers(s) {
+		var err error
+		memories, err = k.bank.Digest(ctx, r.project)
+		r.note("memory_load_failed", "the memories", err)
+	}
+	r.prompt = paragraphs(r.Instructions.Prompt(), r.Skills.Listing(), memories)
+	return r
+}
+
+func (k *Kit) loadSkills(ctx context.Context, r *Resources, sources skill.Sources) {
+	var flaws []skill.Diagnostic
+	if k.library != nil {
+		var err error
+		sources.Folders = []string{filepath.Join(k.options.Home, "skills")}
+		sources.Imported, flaws, err = k.library.Skills(ctx)
+		r.Diagnostics = append(r.Diagnostics, flaws...)
+		r.note("skill_load_failed", "the skill library", err)
+	}
+	sources.Folders = append(sources.Folders, k.options.SkillFolders...)
+	r.Skills, flaws = skill.Load(sources)
+	r.Diagnostics = append(r.Diagnostics, flaws...)
+}
+
+func (r *Resources) note(code, source string, err error) {
+	if err != nil {
+		r.Diagnostics = append(r.Diagnostics, skill.Diagnostic{Code: code, Severity: skill.Error, Source: source, Message: err.Error()})
+	}
+}
+
+// shelf keeps resources for a moment, since a turn asks for its equipment more than once.
+type shelf struct {
+	mu     sync.Mutex
+	loaded map[shelfKey]shelved
+}
+
+type shelfKey struct{ session, workspace string }
+
+type shelved struct {
+	*Resources
+	at time.Time
+}
+
+func (h *shelf) get(s *agent.Session, load func() *Resources) *Resources {
+	key := shelfKey{s.ID(), s.Setup().Workspace}
+	h.mu.Lock()
+	found := h.loaded[key]
+	h.mu.Unlock()
+	if time.Since(found.at) < shelfLife {
+		return found.Resources
+	}
+	found = shelved{load(), time.Now()}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.loaded == nil || len(h.loaded) >= maxShelved {
+		h.loaded = map[shelfKey]shelved{}
+	}
+	h.loaded[key] = found
+	return found.Resources
+}

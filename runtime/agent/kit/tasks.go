@@ -1,0 +1,57 @@
+package kit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/builtin"
+	"github.com/arena/arena/executor/command"
+	"github.com/arena/arena/runtime/agent"
+)
+
+// Tools returns the built-in tools, with a bash that can run in the background
+// unless commands is nil. Give the same manager as Options.Commands.
+func Tools(options builtin.Options, commands *command.Manager) []executor.ToolExecutor {
+	tools := builtin.Tools(options)
+	if commands == nil {
+		return tools
+	}
+	bash := slices.IndexFunc(tools, func(e executor.ToolExecutor) bool {
+		tool, ok := e.(*executor.Tool)
+		return ok && tool.Name == "bash"
+	})
+	tools[bash] = builtin.BashWithTasks(options, commands)
+	return append(tools, commands.TaskTools()...)
+}
+
+// announceTask tells a session that one of its tasks has ended by itself.
+func (k *Kit) announceTask(task command.Info) {
+	if task.Kind != command.Task || task.Removed || task.Status == command.Running || task.Status == command.Stopped {
+		return
+	}
+	text := fmt.Sprintf("The background task %s has ended: %s", task.ID, task.Status)
+	if task.ExitCode != nil {
+		text += fmt.Sprintf(", with exit code %d", *task.ExitCode)
+	}
+	k.background(func(ctx context.Context) {
+		s, err := k.host.Open(ctx, task.Owner)
+		if err == nil {
+			_, err = notify(ctx, s, fmt.Sprintf("task-%s-%d", task.ID, task.Started.UnixNano()), text+". task_output has what it printed.")
+		}
+		k.report("announcing the end of a task", task.Owner, err)
+	})
+}
+
+// notify sends a notice, and reports whether it did. It starts no turn that nobody
+// would read, or that this process would not stay for.
+func notify(ctx context.Context, s *agent.Session, id, text string) (bool, error) {
+	if setup := s.Setup(); setup.Unattended || setup.Parent != "" || !s.Tended() {
+		if now, err := s.Snapshot(ctx); err != nil || now.Turn == nil {
+			return false, err
+		}
+	}
+	_, err := s.Notify(ctx, id, text)
+	return err == nil, err
+}
