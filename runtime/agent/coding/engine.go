@@ -63,7 +63,7 @@ func (s *Session) startKit(ctx context.Context) (err error) {
 	}
 	// As a guest it leaves alone the store's other sessions, whose tools it lacks.
 	core := agent.Options{Store: db, Guest: true, Runtime: runtime.Options{ToolExecutor: tools, Policy: rules, WidgetTypes: builtin.WidgetTypes()}}
-	if o.Configure != nil {
+	if core.Observations = o.Observations; o.Configure != nil {
 		o.Configure(&core)
 	}
 	options := kit.Options{Home: o.Home, Commands: commands, Without: o.Without, AgentTypes: o.AgentTypes, MaxSubagents: o.MaxSubagents}

@@ -23,6 +23,7 @@ import (
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/runtime/agent/kit"
 	"github.com/arena/arena/runtime/model"
+	"github.com/arena/arena/runtime/observe"
 	"github.com/arena/arena/runtime/policy"
 )
 
@@ -106,6 +107,7 @@ type Options struct {
 	Without          []kit.Feature
 	AgentTypes       map[string]kit.AgentType
 	MaxSubagents     int
+	Observations     *observe.Hub // the caller closes it after the session
 	// Configure may change the options of the session's own host, such as its limits.
 	Configure func(*agent.Options)
 }
