@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -181,7 +182,7 @@ func isLocalName(host string) bool {
 	host = strings.ToLower(strings.TrimSuffix(host, "."))
 	dot := strings.LastIndexByte(host, '.')
 	top := host[dot+1:]
-	return dot < 0 || top == "" || top[0] <= '9' || strings.Contains(" localhost local localdomain internal lan arpa ", " "+top+" ")
+	return dot < 0 || top == "" || top[0] <= '9' || slices.Contains([]string{"localhost", "local", "localdomain", "internal", "lan", "arpa"}, top)
 }
 
 func notPublic(host string) error {

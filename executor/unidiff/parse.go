@@ -4,6 +4,7 @@
 package unidiff
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -182,7 +183,7 @@ func (p *parser) hunk() hunk {
 		case p.has(0, "Binary files "), p.atSignature():
 			h.lines = h.lines[:marked]
 			return h
-		case line != "" && strings.Contains(" -+", line[:1]):
+		case p.has(0, " "), p.has(0, "-"), p.has(0, "+"):
 			h.lines = append(h.lines, line)
 			marked = len(h.lines)
 		case p.has(0, `\ `) && marked > 0:
@@ -193,5 +194,15 @@ func (p *parser) hunk() hunk {
 		}
 	}
 	h.lines = h.lines[:marked]
+	if p.next == len(p.lines) && h.endsInStraySpaces() {
+		h.lines = h.lines[:marked-1]
+	}
 	return h
+}
+
+// endsInStraySpaces holds for a last line of several spaces that the hunk can be placed without.
+func (h hunk) endsInStraySpaces() bool {
+	last := len(h.lines) - 1
+	return last > 0 && !h.oldUnended && len(h.lines[last]) > 1 && strings.TrimSpace(h.lines[last]) == "" &&
+		slices.ContainsFunc(h.lines[:last], func(line string) bool { return line[0] != '+' })
 }

@@ -48,13 +48,14 @@ func TestTheDiffOfTwoTextsTurnsOneIntoTheOther(t *testing.T) {
 func TestDiffsAsTheyAreSavedAndTyped(t *testing.T) {
 	const clean = header + "@@ -1,3 +1,3 @@\n a\n \n-b\n+B\n"
 	for name, diff := range map[string]string{
-		"CRLF and a mark":  "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"),
-		"no final newline": strings.TrimSuffix(clean, "\n"),
-		"spaces trimmed":   strings.ReplaceAll(clean, " \n", "\n"),
-		"wrong numbers":    strings.ReplaceAll(clean, "1,3", "40,9"),
-		"in a fence":       "Here:\n```diff\n" + clean + "```\nDone.\n",
-		"as a mail":        "Subject: x\n---\n f | 2 +-\n\ndiff --git a/f b/f\nindex 1..2 100644\n" + clean + "-- \n2.39.5\n\n",
-		"with times":       strings.ReplaceAll(clean, "/f\n", "/f\t2030-01-31 14:00:00\n"),
+		"CRLF and a mark":   "\uFEFF" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"no final newline":  strings.TrimSuffix(clean, "\n"),
+		"spaces trimmed":    strings.ReplaceAll(clean, " \n", "\n"),
+		"spaces at the end": clean + "   \n",
+		"wrong numbers":     strings.ReplaceAll(clean, "1,3", "40,9"),
+		"in a fence":        "Here:\n```diff\n" + clean + "```\nDone.\n",
+		"as a mail":         "Subject: x\n---\n f | 2 +-\n\ndiff --git a/f b/f\nindex 1..2 100644\n" + clean + "-- \n2.39.5\n\n",
+		"with times":        strings.ReplaceAll(clean, "/f\n", "/f\t2030-01-31 14:00:00\n"),
 	} {
 		for _, ending := range []string{"\n", "\r\n"} {
 			got, err := apply(diff, strings.ReplaceAll("a\n\nb\nc\n", "\n", ending))

@@ -40,13 +40,14 @@ func (e Encoding) Read(ctx context.Context, file io.Reader, window Window) (exce
 		if piece, err = lines.ReadSlice('\n'); len(piece) == 0 {
 			break
 		}
-		if line < window.First {
-			excerpt.Skipped = line
-		} else if window.Lines == 0 || line-excerpt.Skipped <= window.Lines {
-			decoded = append(decoded, piece...)
-		} else {
+		if window.Lines > 0 && line-max(window.First, 1) >= window.Lines {
 			excerpt.Next = line
 			break
+		}
+		if line < window.First {
+			excerpt.Skipped = line
+		} else {
+			decoded = append(decoded, piece...)
 		}
 		if err == nil {
 			line++

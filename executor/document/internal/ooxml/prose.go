@@ -2,6 +2,7 @@ package ooxml
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -28,7 +29,7 @@ func (r *reader) document(main string) error {
 		err = r.prose(main, "", headings)
 	}
 	for _, extra := range related {
-		if err == nil && strings.Contains(" footnotes endnotes comments header footer ", " "+extra.kind+" ") {
+		if err == nil && slices.Contains([]string{"footnotes", "endnotes", "comments", "header", "footer"}, extra.kind) {
 			err = r.prose(extra.part, "## ("+extra.kind+")\n\n", nil)
 		}
 	}
