@@ -42,7 +42,7 @@ func workspaceFlag(cmd *cobra.Command, dir *string) {
 }
 
 func allowNetworkFlag(cmd *cobra.Command, options *app.Options) {
-	cmd.Flags().BoolVar(&options.AllowNetwork, "allow-network", false, "let commands that want the network have it, without asking")
+	cmd.Flags().BoolVar(&options.AllowNetwork, "allow-network", false, "let commands have the network, and fetch_page any public address, without asking")
 }
 
 func allowFlags(cmd *cobra.Command, options *app.Options) {
