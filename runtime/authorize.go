@@ -26,7 +26,18 @@ type Scope struct {
 	Session string
 	User    string
 	Profile string // how the session is used, for policies that differ by it
+	Mode    Mode
 }
+
+// Mode says how much a user lets one session do unasked. Empty leaves that to the profile.
+type Mode string
+
+// The modes that the default policy knows.
+const (
+	Plan     Mode = "plan"      // no edits and no commands
+	AutoEdit Mode = "auto-edit" // edits need no approval
+	Auto     Mode = "auto"      // nor do commands in the sandbox
+)
 
 // Policy decides whether a call may run. It is called concurrently, and again
 // when a call is resumed. A panic denies the call.

@@ -16,6 +16,7 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/model"
 	"github.com/arena/arena/runtime/store"
 )
@@ -32,9 +33,10 @@ func validID(id string) bool {
 type Setup struct {
 	// Workspace is a real folder to work in. Empty is the session's own, under
 	// the host's SessionsDir, or none if the host has no such folder.
-	Workspace string `json:"workspace,omitempty"`
-	Virtual   bool   `json:"virtual,omitempty"` // the model sees the workspace as /home/user
-	Profile   string `json:"profile,omitempty"` // told to the policy
+	Workspace string       `json:"workspace,omitempty"`
+	Virtual   bool         `json:"virtual,omitempty"` // the model sees the workspace as /home/user
+	Profile   string       `json:"profile,omitempty"` // told to the policy
+	Mode      runtime.Mode `json:"mode,omitempty"`    // and so is this
 	// Unattended says that nobody can answer: what would need approval is denied
 	// at once, and questions are skipped.
 	Unattended   bool     `json:"unattended,omitempty"`

@@ -33,6 +33,7 @@ type command struct {
 	AbortCompaction bool                  `json:"abortCompaction,omitempty"`
 	Call            *outsideCall          `json:"call,omitempty"`
 	Widget          *widgetChange         `json:"widget,omitempty"`
+	Note            *entry.Noted          `json:"note,omitempty"`
 }
 
 // envelope is a command for an owner in another process.
@@ -94,6 +95,8 @@ func (l *live) executeLocked(ctx context.Context, s *Session, c command, mayStar
 		l.callLocked(ctx, s, c.Call, reply)
 	case c.Widget != nil:
 		l.changeWidgetLocked(s, *c.Widget, reply)
+	case c.Note != nil:
+		reply(0, l.appendLocked("", *c.Note))
 	default:
 		reply(0, errUnknownCommand)
 	}

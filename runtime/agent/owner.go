@@ -235,7 +235,7 @@ func (o *owner) withholdTools() {
 }
 
 func (s *Session) scope() runtime.Scope {
-	return runtime.Scope{Session: s.ID(), User: s.info.User, Profile: s.settings.Setup.Profile}
+	return runtime.Scope{Session: s.ID(), User: s.info.User, Profile: s.settings.Setup.Profile, Mode: s.settings.Setup.Mode}
 }
 
 type (

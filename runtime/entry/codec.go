@@ -44,6 +44,7 @@ func init() {
 	register[CompactionStarted]()
 	register[CompactionEnded]()
 	register[Replied]()
+	register[Noted]()
 }
 
 func register[B Body]() {

@@ -62,6 +62,7 @@ func Defaults(env Environment) []Rule {
 	outOfHome.first = true
 	return []Rule{
 		outOfHome,
+		planRule(),
 		builtinRule("no-workspace", runtime.Ask, nil, noWorkspace,
 			condition{(*call).lacksWorkspace, "the call has no path that cannot be resolved"}),
 		builtinRule("leave-sandbox", runtime.Ask, nil,
@@ -97,9 +98,11 @@ func Defaults(env Environment) []Rule {
 			Tools: []string{"show_widget", "patch_widget", "unmount_widget", "reload_widget"}},
 		builtinRule("commands", runtime.Allow, []string{Chat, Headless}, "", command),
 		{Name: "default:approval-off", Effect: runtime.Allow, Profiles: []string{Gateway}, Network: true, builtin: []condition{unasked}},
+		builtinRule("commands-by-mode", runtime.Allow, nil, "", command, inMode(runtime.Auto)),
 		builtinRule("confirm-commands", runtime.Ask, nil,
 			"the command runs in your real folder; to run it without asking, add a rule that allows it under commands", command),
 		builtinRule("edits", runtime.Allow, []string{Chat, Headless, Gateway}, "", edit),
+		builtinRule("edits-by-mode", runtime.Allow, nil, "", edit, inMode(runtime.AutoEdit, runtime.Auto)),
 		builtinRule("confirm-edits", runtime.Ask, nil,
 			"the edit changes your real folder; to edit without asking, add a rule that allows it under paths", edit),
 		builtinRule("builtin-tools", runtime.Allow, nil, ""),

@@ -197,7 +197,7 @@ func kindOf(tool string) string {
 		return "read"
 	case "write_file", "edit_file", "apply_patch":
 		return "edit"
-	case "find_files", "grep", "search_files", "web_search", "image_search":
+	case "find_files", "search_files", "web_search", "image_search":
 		return "search"
 	case "bash", "run_command", "run_script", "start_terminal", "write_terminal":
 		return "execute"

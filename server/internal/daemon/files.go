@@ -39,7 +39,9 @@ func fileError(status int, kind, message string) error {
 	return refuse(status, "", message, "errorKind", kind, "status", status)
 }
 
-func badParameter(message string) error { return fileError(http.StatusBadRequest, "parse_error", message) }
+func badParameter(message string) error {
+	return fileError(http.StatusBadRequest, "parse_error", message)
+}
 
 // asFileError puts what the workspace says in that form.
 func asFileError(err error) error {

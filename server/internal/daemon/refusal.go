@@ -4,9 +4,9 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
+	"strings"
 
 	arenaerr "github.com/arena/arena/errors"
-	"github.com/arena/arena/server/internal/auth"
 	"github.com/arena/arena/server/internal/httpjson"
 )
 
@@ -50,7 +50,7 @@ func fail(w http.ResponseWriter, err *arenaerr.Error) error {
 	case err.Code == arenaerr.Unauthenticated:
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		return httpjson.Reply(w, http.StatusUnauthorized, object{"error": "Unauthorized"})
-	case err.Context[auth.ForeignOrigin] != nil:
+	case err.Code == arenaerr.Denied && strings.HasPrefix(err.Error(), "requests from the origin"):
 		return httpjson.Reply(w, http.StatusForbidden, object{"error": "Request denied by CORS policy", "hint": err.Error()})
 	}
 	return httpjson.Fail(w, err)

@@ -86,13 +86,16 @@ func (f *Face) live(handle func(http.ResponseWriter, *http.Request, *session) er
 	}
 }
 
-// checkOpen looks again, for a request that must not overtake a close.
+// checkOpen looks again, for a request that must not overtake a close or a change of mode.
 func (f *Face) checkOpen(ctx context.Context, s *session) error {
 	now, err := f.find(ctx, s.ID(), s.caller)
-	if err == nil && (now == nil || now.Closed) {
+	if err != nil {
+		return err
+	} else if now == nil || now.Closed {
 		return notFound(s.ID())
 	}
-	return err
+	s.Session = now.Session
+	return nil
 }
 
 func (s *session) update(ctx context.Context, change func(*record)) error {

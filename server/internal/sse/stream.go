@@ -24,11 +24,14 @@ type Stream struct {
 }
 
 // Open sends the headers and the opening comment.
-func Open(w http.ResponseWriter) (*Stream, error) {
+func Open(w http.ResponseWriter) (*Stream, error) { return OpenWith(w, ": connected\n\n") }
+
+// OpenWith is [Open] for a stream that starts with other lines.
+func OpenWith(w http.ResponseWriter, opening string) (*Stream, error) {
 	w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
 	w.Header().Set("Cache-Control", "no-cache, no-transform")
 	w.Header().Set("X-Accel-Buffering", "no")
-	if err := comment(w, ": connected\n\n"); err != nil {
+	if err := comment(w, opening); err != nil {
 		return nil, err
 	}
 	s := &Stream{w: w}
@@ -82,6 +85,15 @@ func (b Batch) Event(id int64, data any) {
 	b.begin(id)
 	b.out.Value(data)
 	b.out.Raw("\n\n")
+}
+
+// Named writes an event that has a name, and an id unless that is zero.
+func (b Batch) Named(id int64, name string, data any) {
+	if id != 0 {
+		b.out.Raw("id: " + strconv.FormatInt(id, 10) + "\n")
+	}
+	b.out.Raw("event: " + name + "\n")
+	b.Data(data)
 }
 
 // LongEvent writes an event whose one line of data comes in pieces.
