@@ -44,7 +44,7 @@ func admits(door string) string {
 		return "gateway"
 	case strings.HasPrefix(path, operatorPath):
 		return "operator"
-	case path == "/query", strings.HasPrefix(path, "/api/ag-ui"), strings.HasPrefix(path, "/api/ai-sdk"):
+	case path == "/query", isDaemonPath(path), strings.HasPrefix(path, "/api/ag-ui"), strings.HasPrefix(path, "/api/ai-sdk"):
 		return "owner neighbour"
 	case path == createPath, path == listPath, path == "/api/playground":
 		return "owner neighbour operator"

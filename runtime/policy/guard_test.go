@@ -31,7 +31,7 @@ func TestBroadRulesLiftNoGuard(t *testing.T) {
 		want(t, p, onFile("write_file", "a.txt"), allow, "rule-1")
 		wantCommands(t, p, allow, "", "cat a ci/policy.yaml")
 
-		if why := p.Explain(t.Context(), onFile("read_file", ".env")).Skipped[1].Why; !strings.Contains(why, `".env" is guarded`) {
+		if why := p.Explain(t.Context(), onFile("read_file", ".env")).Skipped[2].Why; !strings.Contains(why, `".env" is guarded`) {
 			t.Errorf("the rule was passed over because %s", why)
 		}
 	}

@@ -111,6 +111,7 @@ func open(ctx context.Context, settings *config.Settings, options Options, pipel
 	}
 	a.Host, err = agent.NewHost(ctx, agent.Options{
 		Model:                options.Model,
+		Models:               siblingsOf(options.Model),
 		Runtime:              calls,
 		Store:                a.store,
 		SessionsDir:          settings.SessionsDir(),

@@ -79,7 +79,7 @@ func Load(workspaceDir string) (*Settings, error) {
 	s.SandboxRead = read.folders("ARENA_SANDBOX_READ")
 	s.ApprovalTTL = read.duration("ARENA_APPROVAL_TTL")
 	s.Retention = read.days("ARENA_RETENTION_DAYS")
-	s.APIToken = read.token("ARENA_TOKEN")
+	s.APIToken = cmp.Or(read.token("ARENA_TOKEN"), read.token("QWEN_SERVER_TOKEN"))
 	s.TokenRefreshLimit = read.days("ARENA_TOKEN_REFRESH_DAYS")
 	s.GatewayToken = read.token("ARENA_GATEWAY_TOKEN")
 	s.AllowedHosts = read.list("ARENA_ALLOWED_HOSTS")
