@@ -201,7 +201,7 @@ func TestAWidgetsCallOutlivesItsRequest(t *testing.T) {
 			<-tools.holding
 			hangUp()
 		}()
-		r := must(http.NewRequestWithContext(ctx, "POST", c.url+c.path("widgets/g/calls"), strings.NewReader(callBody("hold", "{}", "1"))))
+		r := must(http.NewRequestWithContext(ctx, http.MethodPost, c.url+c.path("widgets/g/calls"), strings.NewReader(callBody("hold", "{}", "1"))))
 		r.Header.Set("Authorization", "Bearer "+c.token)
 		if response, err := c.client.Do(r); err == nil {
 			t.Fatalf("the dropped request got %v", read(response))

@@ -59,6 +59,9 @@ scenario("the budget app follows its sliders, and is back after a reload", async
   await page.reload();
   await shows(status, before);
   await review(page, "app");
+  await button(page, "中文").click();
+  await page.locator("arena-widget").getByRole("button", { name: "Close widget" }).waitFor({ state: "detached" });
+  await shows(status, before);
   assert.equal(await received("get-budget-data"), 1);
 });
 
