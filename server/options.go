@@ -43,6 +43,10 @@ type Options struct {
 	// SharedFolders lets the Authenticator's users use /query and the daemon protocol.
 	// Those work in the real folders, where each can read and change the others' files.
 	SharedFolders bool
+	// Gateway, if set, is served at /mcp. Serve also answers on GatewayListener, if set,
+	// with /mcp and /healthz alone.
+	Gateway         *Gateway
+	GatewayListener net.Listener
 	// GatewayToken is the token of MCP clients until it is first rotated. Empty
 	// generates one.
 	GatewayToken string
@@ -90,6 +94,8 @@ func (o Options) check() error {
 		return arenaerr.Configuration.Errorf("the gateway token (ARENA_GATEWAY_TOKEN) goes in a header, so it must be printable ASCII without spaces")
 	case o.APIToken != "" && o.APIToken == o.GatewayToken:
 		return arenaerr.Configuration.Errorf("ARENA_TOKEN and ARENA_GATEWAY_TOKEN must differ, or each would open the other's routes")
+	case o.GatewayListener != nil && o.Gateway == nil:
+		return arenaerr.Configuration.Errorf("server.Options.GatewayListener needs a Gateway")
 	case o.APIToken != "" && o.Authenticator != nil:
 		return arenaerr.Configuration.Errorf("server.Options.Authenticator takes the place of APIToken: set only one")
 	case o.TokenRefreshLimit < 0 || min(limits.LocalSessions, limits.RemoteSessions, limits.FailedSignIns) < 0:

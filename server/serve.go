@@ -22,7 +22,7 @@ const (
 	repliesPatience = 2 * time.Second  // for clients to take those ends
 )
 
-// Serve answers the listener's connections, and those of Options.ViewListener, until
+// Serve answers the listener's connections, and those of the options' listeners, until
 // ctx ends or a listener fails.
 // Then it closes the Host, so that every stream gets the end of its turn, and
 // after that the connections. It returns nil after an orderly stop.
@@ -34,6 +34,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	if s.viewListener != nil {
 		defer s.viewListener.Close()
 	}
+	if s.gatewayListener != nil {
+		defer s.gatewayListener.Close()
+	}
 	if address := listener.Addr().String(); s.router.Guard.APIToken == "" && s.router.Guard.Authenticator == nil && !auth.Loopback(address) {
 		_ = listener.Close() // the refusal is what matters
 		return arenaerr.Configuration.Errorf("other machines could reach %s and run commands: set ARENA_TOKEN, or listen on 127.0.0.1", address)
@@ -42,7 +45,7 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	requests, endRequests := context.WithCancel(lasting)
 	var running sync.WaitGroup
 	var servers []*http.Server
-	stopped := make(chan error, 2) // one for each listener
+	stopped := make(chan error, 3) // one for each listener
 	start := func(on net.Listener, handler http.Handler) {
 		web := s.httpServer(requests, handler, &running)
 		servers = append(servers, web)
@@ -54,6 +57,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	if s.viewListener != nil {
 		start(s.viewListener, s.views)
 	}
+	if s.gatewayListener != nil {
+		start(s.gatewayListener, s.gatewayRouter)
+	}
 
 	var failure error
 	select {
@@ -64,6 +70,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 		failure = arenaerr.Timeout.Errorf("some turns had not ended after %s: the next start closes them", turnsPatience)
 	}
 	var stopping sync.WaitGroup
+	if s.gateway != nil {
+		stopping.Go(s.gateway.Disconnect)
+	}
 	for _, web := range servers {
 		stopping.Go(func() {
 			if within(lasting, repliesPatience, web.Shutdown) != nil {

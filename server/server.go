@@ -19,6 +19,7 @@ import (
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/server/internal/about"
 	"github.com/arena/arena/server/internal/chat"
+	"github.com/arena/arena/server/internal/gateway"
 	"github.com/arena/arena/server/internal/operator"
 	"github.com/arena/arena/server/internal/query"
 	"github.com/arena/arena/server/internal/route"
@@ -36,6 +37,10 @@ type Server struct {
 
 	views        *views.Face
 	viewListener net.Listener // may be nil
+
+	gateway         *gateway.Face // may be nil, and then so are the next two
+	gatewayRouter   *route.Router
+	gatewayListener net.Listener
 }
 
 // New returns a server. Mistakes in the options have the code Configuration.
@@ -66,7 +71,7 @@ func New(options Options) (*Server, error) {
 	if !options.EmptyWorkspaces {
 		chatFace.CopyFrom = base.Dir()
 	}
-	return &Server{host: host, folders: folders, views: viewFace, viewListener: options.ViewListener, router: route.Router{
+	s := &Server{host: host, folders: folders, views: viewFace, viewListener: options.ViewListener, router: route.Router{
 		Pages: web.Handler(viewOrigin.FrameSource), IsPage: web.Serves,
 		Routes: slices.Concat(
 			(&about.Face{Host: host, Guard: guard, Sandboxed: options.Sandboxed}).Routes(),
@@ -80,7 +85,8 @@ func New(options Options) (*Server, error) {
 		),
 		Guard:  guard,
 		Logger: logger,
-	}}, nil
+	}}
+	return s.mountGateway(options), nil
 }
 
 // ServeHTTP answers one request.

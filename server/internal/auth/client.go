@@ -21,6 +21,7 @@ func (g *Guard) admitClient(r *http.Request) (Caller, error) {
 		if reason := g.whyNotLocal(r); reason != "" {
 			return Caller{}, arenaerr.Denied.Errorf("only local requests are served, and %s: set ARENA_TOKEN on the server and send it as a Bearer token", reason)
 		}
+		return Caller{}, g.checkLocalAuth(r)
 	case !sameHash(hashOf(bearer(r)), hashOf(g.APIToken)):
 		return Caller{}, g.refuse(r, Client, arenaerr.Unauthenticated.Errorf("invalid or missing API token: send the server's ARENA_TOKEN as a Bearer token"))
 	}

@@ -12,6 +12,7 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/server/credential"
+	"github.com/arena/arena/server/internal/settings"
 )
 
 // Credential is what a route asks of its callers. The zero value admits nobody.
@@ -43,6 +44,8 @@ type Guard struct {
 	Gateway       credential.Gateway
 	Operator      credential.Operator
 	RefreshLimit  time.Duration // how long after its expiry a session token still refreshes
+
+	Settings *settings.Settings // may be nil
 
 	Hosts, Origins Names // allowed beyond the server's own
 

@@ -33,7 +33,7 @@ func (g *Guard) CheckSource(w http.ResponseWriter, r *http.Request, credential C
 	// page's own origin. An address cannot be pointed elsewhere.
 	for _, host := range hostsOf(r) {
 		name := hostName(host)
-		if _, err := netip.ParseAddr(name); err != nil && name != "localhost" && !g.Hosts[name] {
+		if _, err := netip.ParseAddr(name); err != nil && name != "localhost" && !g.Hosts[name] && !g.isPublicHost(r, name) {
 			return arenaerr.Denied.Errorf("requests for the host %.200q are not allowed: if that is this server's name, add it to ARENA_ALLOWED_HOSTS", name)
 		}
 	}
