@@ -12,6 +12,7 @@ import (
 	"github.com/arena/arena/cmd/arena/internal/toolbox"
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/builtin"
+	"github.com/arena/arena/executor/lsp"
 	"github.com/arena/arena/executor/script"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime"
@@ -20,6 +21,7 @@ import (
 	"github.com/arena/arena/runtime/observe"
 	"github.com/arena/arena/runtime/observe/prometheus"
 	"github.com/arena/arena/runtime/policy"
+	"github.com/arena/arena/server"
 	"github.com/arena/arena/widget"
 )
 
@@ -33,6 +35,7 @@ type Options struct {
 	AllowNetwork       bool
 	AllowUnsandboxed   bool
 	NoAutomaticWidgets bool
+	Gateway            bool // for a command that serves MCP clients
 	// Confirm, if set, gets each decision to ask, and returns the one to use.
 	Confirm func(context.Context, runtime.Request, runtime.Decision) runtime.Decision
 }
@@ -43,13 +46,15 @@ type App struct {
 	Policy  *policy.Policy
 	Sandbox Sandbox
 	Toolbox *toolbox.Toolbox // nil until LoadTools or FollowTools
+	Gateway *server.Gateway  // nil unless the options ask for it
 	Logger  *slog.Logger
 	Metrics *prometheus.Metrics // nil unless they are wanted
 
-	settings *config.Settings
-	store    *gatedStore
-	hub      *observe.Hub
-	pool     *script.Pool
+	settings  *config.Settings
+	store     *gatedStore
+	hub       *observe.Hub
+	pool      *script.Pool
+	languages *lsp.Pool
 }
 
 // Open returns an app with the built-in tools, which the caller closes.
@@ -109,7 +114,13 @@ func open(ctx context.Context, settings *config.Settings, options Options, pipel
 			return nil, err
 		}
 	}
+	if options.Gateway {
+		if a.Gateway, err = a.newGateway(); err != nil {
+			return nil, err
+		}
+	}
 	a.Host, err = agent.NewHost(ctx, agent.Options{
+		Equip:                a.withGateway(nil),
 		Model:                options.Model,
 		Models:               siblingsOf(options.Model),
 		Runtime:              calls,
@@ -141,6 +152,7 @@ func (a *App) pipeline(rules []policy.Rule, options Options) (_ runtime.Options,
 	}
 	widgetTypes := builtin.WidgetTypes()
 	own := builtin.Tools(builtin.Options{Sandbox: a.Sandbox.box, WidgetTypes: widgetTypes, NoAutomaticWidgets: options.NoAutomaticWidgets})
+	own = append(own, a.codeTools()...)
 	tools, err := executor.NewMux(append(own, script.RunScript(a.pool))...)
 	return runtime.Options{
 		ToolExecutor: tools,
@@ -166,8 +178,14 @@ func (a *App) Close() (err error) {
 	flushing, abandon := context.WithTimeout(ctx, flushPatience)
 	defer abandon()
 	_ = a.hub.Close(flushing) // a collector that hangs is no failure of the command
+	if a.Gateway != nil {
+		err = errors.Join(err, a.Gateway.Close())
+	}
 	if a.Toolbox != nil {
 		err = errors.Join(err, a.Toolbox.Close())
+	}
+	if a.languages != nil {
+		a.languages.Close()
 	}
 	if a.pool != nil {
 		err = errors.Join(err, a.pool.Close())

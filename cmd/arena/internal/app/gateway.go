@@ -1,13 +1,25 @@
 package app
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 
 	"github.com/arena/arena/executor/mcp"
 	"github.com/arena/arena/executor/skill"
+	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/server"
 )
+
+type equip = func(context.Context, *agent.Session) (agent.Equipment, error)
+
+// withGateway leaves the sessions of MCP clients to the gateway, if there is one.
+func (a *App) withGateway(others equip) equip {
+	if a.Gateway == nil {
+		return others
+	}
+	return a.Gateway.Equip(others)
+}
 
 func (a *App) newGateway() (*server.Gateway, error) {
 	folders := []string{filepath.Join(a.settings.Home, "skills")}

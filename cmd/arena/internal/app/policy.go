@@ -10,6 +10,7 @@ import (
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/policy"
+	"github.com/arena/arena/server"
 )
 
 // loadRules reads the user's policy. Only a file that nobody named may be absent,
@@ -26,6 +27,7 @@ func (a *App) newPolicy(rules []policy.Rule, options Options) (*policy.Policy, e
 		Sandboxed:        func(ctx context.Context) bool { return a.Sandbox.Check(workspace.FromContext(ctx)) == nil },
 		AllowNetwork:     options.AllowNetwork,
 		AllowUnsandboxed: options.AllowUnsandboxed,
+		Unasked:          server.GatewayUnasked,
 		Home:             a.settings.Home,
 		PolicyFile:       a.settings.PolicyFile,
 	})

@@ -23,6 +23,7 @@ func Root() *cobra.Command {
 	root := promptCommand()
 	root.AddCommand(
 		serveCommand(),
+		mcpCommand(),
 		group("policy", "Explain the policy, and manage remembered rules", policyCheckCommand(), policyRulesCommand(), policyForgetCommand()),
 		group("approvals", "List and answer the calls that wait for approval", approvalsListCommand(), allowCommand(), denyCommand()),
 		auditCommand(),

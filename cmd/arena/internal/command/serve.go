@@ -39,9 +39,13 @@ func serveCommand() *cobra.Command {
 		Use:   "serve",
 		Short: "Serve chat sessions over HTTP",
 		Args:  cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if flags.workspaces, err = withRoots(cmd, flags.workspaces); err != nil {
+				return err
+			}
+			flags.options.Gateway = true
 			flags.workspace = flags.workspaces[0]
-			err := serve(cmd.Context(), flags)
+			err = serve(cmd.Context(), flags)
 			if errors.Is(err, context.Canceled) { // told to stop while starting
 				return nil
 			}
@@ -90,6 +94,9 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 	defer func() { err = cmp.Or(err, a.Close()) }()
 	options := serverOptions(a, settings, flags.workspace)
 	options.ViewListener, options.MoreWorkspaces = viewListener, flags.workspaces[1:]
+	if options.GatewayListener, err = listenForGateway(ctx, a.Gateway); err != nil {
+		return err
+	}
 	web, err := server.New(options)
 	if err != nil {
 		return err
@@ -134,6 +141,7 @@ func reportStart(a *app.App, folder *workspace.Workspace) {
 func serverOptions(a *app.App, settings *config.Settings, workspaceDir string) server.Options {
 	return server.Options{
 		Host:            a.Host,
+		Gateway:         a.Gateway,
 		Workspace:       workspaceDir,
 		EmptyWorkspaces: settings.EmptyWorkspaces,
 		CopyLimits: workspace.CopyLimits{
@@ -174,11 +182,19 @@ func listen(host string, port int, hasToken bool) (net.Listener, error) {
 	return bind(address, "--port")
 }
 
+func isInUse(err error) bool {
+	return errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddressInUse)
+}
+
+func errInUse(port int, setting string) error {
+	return arenaerr.Configuration.Errorf("port %d is already in use: stop what listens on it, or choose another with %s", port, setting)
+}
+
 // bind listens on an address, whose port the named setting chose.
 func bind(address *net.TCPAddr, setting string) (net.Listener, error) {
 	listener, err := net.ListenTCP("tcp", address)
-	if errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, windowsAddressInUse) {
-		return nil, arenaerr.Configuration.Errorf("port %d is already in use: stop what listens on it, or choose another with %s", address.Port, setting)
+	if isInUse(err) {
+		return nil, errInUse(address.Port, setting)
 	} else if err != nil {
 		return nil, arenaerr.Configuration.Errorf("%w: check --host and %s", err, setting)
 	}

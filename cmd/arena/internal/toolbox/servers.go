@@ -55,7 +55,8 @@ func (b *Toolbox) refreshServersLocked(ctx context.Context) error {
 	return nil
 }
 
-func (b *Toolbox) clients() (clients []*mcp.Client) {
+// Clients returns the connections to MCP servers, one for each file.
+func (b *Toolbox) Clients() (clients []*mcp.Client) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	for _, file := range slices.Sorted(maps.Keys(b.connections)) {
@@ -66,7 +67,7 @@ func (b *Toolbox) clients() (clients []*mcp.Client) {
 
 // Servers returns how each MCP server is doing.
 func (b *Toolbox) Servers() (servers []mcp.Status) {
-	for _, client := range b.clients() {
+	for _, client := range b.Clients() {
 		servers = append(servers, client.Status()...)
 	}
 	return servers
@@ -75,7 +76,7 @@ func (b *Toolbox) Servers() (servers []mcp.Status) {
 // Await waits until each server has connected or failed once, or until ctx ends.
 // It returns the names of those that are still connecting.
 func (b *Toolbox) Await(ctx context.Context) (late []string) {
-	for _, client := range b.clients() {
+	for _, client := range b.Clients() {
 		if client.Ready(ctx) == nil {
 			continue
 		}
