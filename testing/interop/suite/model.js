@@ -29,10 +29,16 @@ export function gate() {
 export async function startModel() {
   const replies = [];
   const requests = [];
+  const settings = []; // of each request: all but its messages
+  const listed = []; // while this is empty, the endpoint has no list of models
   const faults = [];
   const server = createServer(async (request, response) => {
+    if (request.method === "GET") {
+      return response.writeHead(listed.length ? 200 : 404).end(JSON.stringify({ data: listed.map((id) => ({ id })) }));
+    }
     try {
-      const { messages } = await json(request);
+      const { messages, ...rest } = await json(request);
+      settings.push(rest);
       requests.push(messages);
       const calls = messages.flatMap((message) => message.tool_calls ?? []).map(({ id }) => id);
       const results = messages.flatMap((message) => message.tool_call_id ?? []);
@@ -48,6 +54,8 @@ export async function startModel() {
   return {
     url: `http://127.0.0.1:${server.address().port}/v1`,
     requests,
+    settings,
+    listed,
     script: (...more) => replies.push(...more),
     close() {
       server.close();
