@@ -80,6 +80,7 @@ func New(options Options) (*Server, error) {
 			viewFace.Routes(),
 			(&sessions.Face{Host: host, Guard: guard}).Routes(),
 			(&query.Face{Host: host, Guard: guard, Workspaces: folders, Workspace: base.Dir()}).Routes(),
+			daemonRoutes(options, guard, folders),
 			operator.Workspaces{Registry: folders}.Routes(),
 			(&operator.Face{Host: host, Guard: guard}).Routes(),
 		),

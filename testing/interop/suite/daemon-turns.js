@@ -37,7 +37,7 @@ scenario("text, a tool call and a widget", async (world) => {
   const [read] = updates(events, "tool_call");
   assert.deepEqual([read.kind, read.rawInput, read.locations], ["read", { path: "notes.txt" }, [{ path: "notes.txt" }]]);
   const [file, shown] = updates(events, "tool_call_update").filter(({ status }) => status === "completed");
-  assert.match(file.content[0].content.text, /the real folder/);
+  assert.match(file.content[0].content.text + JSON.stringify(file.rawOutput), /notes\.txt.*the real folder/);
   const widget = shown.content.find((piece) => piece._meta?.widget);
   assert.match(widget.content.text, /City[\s\S]*Tokyo/);
   assert.deepEqual(widget._meta.widget.props.rows, table.rows);
