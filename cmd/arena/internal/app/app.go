@@ -151,7 +151,10 @@ func (a *App) pipeline(rules []policy.Rule, options Options) (_ runtime.Options,
 		return runtime.Options{}, err
 	}
 	widgetTypes := builtin.WidgetTypes()
-	own := builtin.Tools(builtin.Options{Sandbox: a.Sandbox.box, WidgetTypes: widgetTypes, NoAutomaticWidgets: options.NoAutomaticWidgets})
+	own, err := a.builtinTools(builtin.Options{WidgetTypes: widgetTypes, NoAutomaticWidgets: options.NoAutomaticWidgets})
+	if err != nil {
+		return runtime.Options{}, err
+	}
 	own = append(own, a.codeTools()...)
 	tools, err := executor.NewMux(append(own, script.RunScript(a.pool))...)
 	return runtime.Options{
