@@ -5,6 +5,7 @@ package aisdk
 import (
 	"io"
 	"net/http"
+	"strconv"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/server/internal/auth"
@@ -45,11 +46,13 @@ func fail(w http.ResponseWriter, err *arenaerr.Error) error {
 type response struct {
 	outbox  thread.Outbox[chunk]
 	cancels bool
+	resets  bool
 }
 
 func newResponse(r *http.Request) (*response, error) {
 	cancels, err := thread.CancelsOnHangUp(r)
-	return &response{cancels: cancels}, err
+	version, _ := strconv.Atoi(r.URL.Query().Get("version")) // any other gets what all versions take
+	return &response{cancels: cancels, resets: version >= 7}, err
 }
 
 func (s *response) serve(w http.ResponseWriter, r *http.Request, reader *thread.Reader, turn string) error {
@@ -58,7 +61,7 @@ func (s *response) serve(w http.ResponseWriter, r *http.Request, reader *thread.
 }
 
 func (s *response) serveWhole(w http.ResponseWriter, r *http.Request, turn thread.Turn) error {
-	teller := &narrator{session: turn.Session.ID(), emit: s.outbox.Add}
+	teller := &narrator{session: turn.Session.ID(), emit: s.outbox.Add, resets: s.resets}
 	return s.serve(w, r, thread.NewReader(turn.Session, teller, turn.After), turn.ID)
 }
 
@@ -115,7 +118,7 @@ func (f *Face) goOn(w http.ResponseWriter, r *http.Request, caller auth.Caller, 
 	if err != nil {
 		return err
 	}
-	teller := &narrator{session: session.ID(), emit: func(chunk) {}, replies: replies}
+	teller := &narrator{session: session.ID(), emit: func(chunk) {}, replies: replies, resets: out.resets}
 	reader := thread.NewReader(session, teller, start-1)
 	if err := reader.Read(ctx, paused); err != nil {
 		return err
@@ -154,7 +157,7 @@ func (f *Face) messages(w http.ResponseWriter, r *http.Request, caller auth.Call
 		if err != nil {
 			return err
 		}
-		teller := &narrator{session: session.ID(), emit: past.take, said: past.said}
+		teller := &narrator{session: session.ID(), emit: past.take, said: past.said, resets: true}
 		if err := thread.NewReader(session, teller, 0).Read(r.Context(), now.Seq); err != nil {
 			return err
 		}

@@ -44,6 +44,7 @@ type narrator struct {
 	emit    func(chunk)
 	said    func(id, text string) // if set, takes the user's messages
 	replies thread.Replies        // that the client has sent, and so has parts for
+	resets  bool                  // the client knows reset-step, which version 6 takes for an error
 
 	step   string // the id of the open one
 	denied string // the call whose approval the client has just refused
@@ -62,7 +63,10 @@ func (n *narrator) Interject(id, text string) {
 }
 
 func (n *narrator) Step(id string, again bool) {
-	if again {
+	if again && n.resets {
+		n.emit(chunk{Type: "reset-step"})
+		return
+	} else if again {
 		n.emit(chunk{Type: "data-step-reset", Data: object{}})
 	}
 	n.endStep()

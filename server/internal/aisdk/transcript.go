@@ -28,8 +28,7 @@ type part struct {
 	Data      any          `json:"data,omitempty"`
 }
 
-// transcript adds chunks up to messages, as the client does. Unlike the client, it
-// leaves out what a step's reset withdrew.
+// transcript adds chunks up to messages, as the client does.
 type transcript struct {
 	messages []*message
 	reply    *message // the latest of the assistant's
@@ -73,11 +72,9 @@ func (t *transcript) take(c chunk) {
 			p = t.add(&part{Type: c.Type, ID: c.ID})
 		}
 		p.Data = c.Data
-	case "data-step-reset":
+	case "reset-step":
 		step := t.last(func(p *part) bool { return p.Type == "step-start" })
-		from := slices.Index(t.reply.Parts, step)
-		kept := slices.DeleteFunc(t.reply.Parts[from:], func(p *part) bool { return p.Data == nil })
-		t.reply.Parts = t.reply.Parts[:from+len(kept)]
+		t.reply.Parts = t.reply.Parts[:slices.Index(t.reply.Parts, step)+1]
 	}
 }
 
