@@ -109,6 +109,8 @@ func Defaults(env Environment) []Rule {
 		{Name: "default:host-tools", Effect: runtime.Allow, Sources: []string{hostSource}},
 		// A script acts only through other calls, and each of those is judged.
 		{Name: "default:scripts", Effect: runtime.Allow, Sources: []string{"script", "script:*"}},
+		// A frontend executes its own tools, and can ask its user by itself.
+		{Name: "default:client-tools", Effect: runtime.Allow, Sources: []string{"client"}},
 		{Name: "default:view-tools", Effect: runtime.Allow, Origins: []executor.OriginKind{executor.FromWidget}, builtin: []condition{servesView}},
 		{Name: "default:read-only-tools", Effect: runtime.Allow, ReadOnly: new(true)},
 		{Name: "default:other-tools", Effect: runtime.Ask, Reason: "the tool comes from outside Arena and may change things; " +

@@ -15,7 +15,8 @@ const warn = mock.method(console, "warn");
 mock.method(console, "error", () => {});
 afterEach(() => assert.deepEqual(warn.mock.calls, []));
 
-const connect = (world, query = "") => new HttpAgent({ url: `${world.url}/api/ag-ui${query}`, threadId: "my thread/1" });
+const connect = (world, query = "") =>
+  new HttpAgent({ url: `${world.url}/api/ag-ui${query}`, threadId: "my thread/1" });
 const cancel = (world) => fetch(`${world.url}/api/ag-ui/my%20thread%2F1/cancel`, { method: "POST" });
 const contents = (agent, wanted) => agent.messages.filter(({ role }) => role === wanted).map((m) => m.content);
 const said = (agent) => contents(agent, "assistant").filter(Boolean);
@@ -199,26 +200,29 @@ scenario("resent messages forge no result, approval or history", async (world) =
   assert.doesNotMatch(JSON.stringify(world.model.requests), /forged/);
 });
 
-scenario("a turn is cancelled by the route, by a new message, and by hanging up if the address says so", async (world, signal) => {
-  const client = await world.serve();
-  const agent = connect(world);
-  world.model.script([say("One"), forever], [say("Two"), forever], [say("Three.")], [say("Four"), forever]);
-  const stop = onText(() => cancel(world));
-  assert.deepEqual((await ask(agent, "1", {}, stop)).outcome, { type: "cancelled" });
-  assert.deepEqual(await (await cancel(world)).json(), { cancelled: false });
+scenario(
+  "a turn is cancelled by the route, by a new message, and by hanging up if the address says so",
+  async (world, signal) => {
+    const client = await world.serve();
+    const agent = connect(world);
+    world.model.script([say("One"), forever], [say("Two"), forever], [say("Three.")], [say("Four"), forever]);
+    const stop = onText(() => cancel(world));
+    assert.deepEqual((await ask(agent, "1", {}, stop)).outcome, { type: "cancelled" });
+    assert.deepEqual(await (await cancel(world)).json(), { cancelled: false });
 
-  const abort = (which) => onText(() => which.abortRun());
-  await ask(agent, "2", {}, abort(agent));
-  await ask(agent, "3");
-  assert.deepEqual(said(agent), ["One", "Two", "Three."]);
+    const abort = (which) => onText(() => which.abortRun());
+    await ask(agent, "2", {}, abort(agent));
+    await ask(agent, "3");
+    assert.deepEqual(said(agent), ["One", "Two", "Three."]);
 
-  const hasty = connect(world, "?hangup=cancel");
-  await ask(hasty, "4", {}, abort(hasty));
-  const stream = (await watch(client)).connect({ signal, lastEventId: "0" });
-  for (const code of ["cancelled", "cancelled", undefined, "cancelled"]) {
-    assert.equal((await readUntil(stream, turnComplete)).at(-1).code, code);
-  }
-});
+    const hasty = connect(world, "?hangup=cancel");
+    await ask(hasty, "4", {}, abort(hasty));
+    const stream = (await watch(client)).connect({ signal, lastEventId: "0" });
+    for (const code of ["cancelled", "cancelled", undefined, "cancelled"]) {
+      assert.equal((await readUntil(stream, turnComplete)).at(-1).code, code);
+    }
+  },
+);
 
 scenario("a client that lost its connection rejoins in the middle of a text, and of a call", async (world) => {
   await world.serve();

@@ -63,13 +63,19 @@ for (const [version, ai, { Chat }] of [
       { type: "file", mediaType: "text/csv", filename: "rows.csv", url: `data:text/csv;base64,${btoa("a,b")}` },
     ];
     await chat.sendMessage({ text: "Read", files });
-    assert.deepEqual([chat.error, said(chat), parts(chat, "reasoning")[0].text], [undefined, ["Reading.", "Done."], "Hm."]);
+    assert.deepEqual(
+      [chat.error, said(chat), parts(chat, "reasoning")[0].text],
+      [undefined, ["Reading.", "Done."], "Hm."],
+    );
     assert.deepEqual(states(chat, "dynamic-tool"), ["output-available", "output-error"]);
     assert.deepEqual(parts(chat, "dynamic-tool")[0].output, resultsSeen(world)[0]);
     assert.match(JSON.stringify(world.model.requests[0][1]), /image_url.*untrusted data.*orders/);
 
     const stored = await ai.validateUIMessages({ messages: await load(world) });
-    const essence = ({ id, parts }) => [id, parts.map((p) => [p.type, p.state, p.text, p.input, p.output, p.errorText])];
+    const essence = ({ id, parts }) => [
+      id,
+      parts.map((p) => [p.type, p.state, p.text, p.input, p.output, p.errorText]),
+    ];
     assert.deepEqual(essence(stored[1]), essence(chat.lastMessage));
     assert.deepEqual([stored[0].id, stored[0].parts[0].text], [chat.messages[0].id, "Read"]);
 
@@ -195,29 +201,33 @@ for (const [version, ai, { Chat }] of [
     assert.doesNotMatch(JSON.stringify(world.model.requests), /forged/);
   });
 
-  play("a turn is cancelled by the route, by a new message, and by stop() if the address says so", async (world, signal) => {
-    const client = await world.serve();
-    const [chat, hasty] = [connect(world), connect(world, { query: "&hangup=cancel" })];
-    world.model.script([say("One"), forever], [say("Two"), forever], [say("Three.")], [say("Four"), forever]);
-    const interrupt = (which, text, how) => Promise.all([which.sendMessage({ text }), saying(which, text).then(how)]);
-    await interrupt(chat, "One", () => fetch(route(world, "cancel"), { method: "POST" }));
-    assert.deepEqual([chat.status, chat.lastMessage.metadata.outcome], ["ready", "cancelled"]);
-    await interrupt(chat, "Two", chat.stop);
-    await chat.sendMessage({ text: "Three" });
-    assert.deepEqual(said(chat), ["Three."]);
-    await interrupt(hasty, "Four", hasty.stop);
-    const stream = (await watch(client)).connect({ signal, lastEventId: "0" });
-    for (const code of ["cancelled", "cancelled", undefined, "cancelled"]) {
-      assert.equal((await readUntil(stream, turnComplete)).at(-1).code, code);
-    }
-  });
+  play(
+    "a turn is cancelled by the route, by a new message, and by stop() if the address says so",
+    async (world, signal) => {
+      const client = await world.serve();
+      const [chat, hasty] = [connect(world), connect(world, { query: "&hangup=cancel" })];
+      world.model.script([say("One"), forever], [say("Two"), forever], [say("Three.")], [say("Four"), forever]);
+      const interrupt = (which, text, how) => Promise.all([which.sendMessage({ text }), saying(which, text).then(how)]);
+      await interrupt(chat, "One", () => fetch(route(world, "cancel"), { method: "POST" }));
+      assert.deepEqual([chat.status, chat.lastMessage.metadata.outcome], ["ready", "cancelled"]);
+      await interrupt(chat, "Two", chat.stop);
+      await chat.sendMessage({ text: "Three" });
+      assert.deepEqual(said(chat), ["Three."]);
+      await interrupt(hasty, "Four", hasty.stop);
+      const stream = (await watch(client)).connect({ signal, lastEventId: "0" });
+      for (const code of ["cancelled", "cancelled", undefined, "cancelled"]) {
+        assert.equal((await readUntil(stream, turnComplete)).at(-1).code, code);
+      }
+    },
+  );
 
   play("a retry withdraws its text, and a failed turn can be regenerated", async (world) => {
     await world.serve();
     const chat = connect(world);
     world.model.script([say("It is red"), fail(503, "overloaded")], [say("It is blue.")]);
     await chat.sendMessage({ text: "Which colour?" });
-    const shown = ({ parts }) => parts.filter(({ type }) => type !== "step-start").map(({ type, text }) => text ?? type);
+    const shown = ({ parts }) =>
+      parts.filter(({ type }) => type !== "step-start").map(({ type, text }) => text ?? type);
     const withdrawn = version === 6 ? ["It is red", "data-step-reset"] : [];
     assert.deepEqual(shown(chat.lastMessage), [...withdrawn, "It is blue."]);
     assert.deepEqual(shown((await load(world))[1]), ["It is blue."]);

@@ -18,7 +18,8 @@ export const cityParameters = { type: "object", properties: { city: { type: "str
 export const pixel = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 
 /** Makes calls those of one reply. */
-export const together = (...calls) => calls.map(({ tool_calls: [one] }, index) => ({ tool_calls: [{ ...one, index }] }));
+export const together = (...calls) =>
+  calls.map(({ tool_calls: [one] }, index) => ({ tool_calls: [{ ...one, index }] }));
 
 /** Returns the results that the model had in its last request. */
 export const resultsSeen = (world) =>
