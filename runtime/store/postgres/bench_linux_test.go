@@ -17,16 +17,27 @@ import (
 )
 
 // BenchmarkEvent commits a fragment of 80 bytes to each of some sessions at a
-// time, to a server that waits for its disk.
+// time, to a server that waits for its disk. Each watcher is another node that
+// hears of every commit, and with readers, one of them streams every session.
 func BenchmarkEvent(b *testing.B) {
 	server := pgtest.Start(b, "fsync=on")
-	for _, sessions := range []int{1, 10, 100} {
-		b.Run(fmt.Sprint("sessions=", sessions), func(b *testing.B) {
-			s := open(b, server.NewDatabase(b), postgres.Options{})
-			batches := make([]store.Batch, sessions)
+	for _, load := range []struct{ sessions, watchers, readers int }{{1, 0, 0}, {10, 0, 0}, {100, 0, 0}, {100, 9, 0}, {100, 0, 1}} {
+		b.Run(fmt.Sprintf("sessions=%d,watchers=%d,readers=%d", load.sessions, load.watchers, load.readers), func(b *testing.B) {
+			url := server.NewDatabase(b)
+			s, reader := open(b, url, postgres.Options{}), open(b, url, postgres.Options{})
+			batches := make([]store.Batch, load.sessions)
 			for i := range batches {
 				record := store.Record{Class: store.Fragment, Kind: "delta", Turn: "turn", Data: bytes.Repeat([]byte("x"), 80)}
 				batches[i] = store.Batch{Lease: begin(b, s, fmt.Sprint("session-", i)), Records: []store.Record{record}}
+			}
+			heard := make(chan struct{}, load.watchers)
+			for range load.watchers {
+				watcher := open(b, url, postgres.Options{})
+				go watcher.Watch(b.Context(), func(id string) { //nolint:errcheck // a failure hangs the benchmark
+					if id == "session-0" {
+						heard <- struct{}{}
+					}
+				})
 			}
 			client, database := ownCPU(b), treeCPU(server.PID())
 			for b.Loop() {
@@ -35,8 +46,17 @@ func BenchmarkEvent(b *testing.B) {
 				}
 				refused, err := s.Commit(b.Context(), batches)
 				ok(b, errors.Join(append(refused, err)...))
+				for range load.watchers {
+					<-heard
+				}
+				for _, batch := range batches[:load.readers*len(batches)] {
+					for _, behind := range []int64{1, 0} { // a stream reads on until it sees the end
+						_, err := reader.Read(b.Context(), batch.Lease.Session, store.Span{After: batch.Records[0].Seq - behind})
+						ok(b, err)
+					}
+				}
 			}
-			events := float64(b.N * sessions)
+			events := float64(b.N * load.sessions)
 			b.ReportMetric(float64((ownCPU(b)-client).Microseconds())/events, "client-µs/event")
 			b.ReportMetric(float64((treeCPU(server.PID())-database).Microseconds())/events, "server-µs/event")
 			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "commits/s")
