@@ -102,7 +102,8 @@ type Log interface {
 	// is left out, and its place in refused holds a Conflict; refused is nil if
 	// there is none. With err, nothing was written and the leases stand.
 	Commit(ctx context.Context, batches []Batch) (refused []error, err error)
-	// Read returns a session's records in order. It returns none only at the end.
+	// Read returns a session's records in order. It stops short of the span's limits
+	// only at the end.
 	Read(ctx context.Context, id string, span Span) ([]Record, error)
 	// Audit returns the records of the class Audit, of deleted sessions too, in
 	// the order of their commits.

@@ -68,8 +68,8 @@ func (f *Follower) Next(ctx context.Context) ([]entry.Entry, error) {
 		}
 		if behind || len(handed) > 0 && handed[0].Seq != f.after+1 {
 			var readErr error
-			handed, readErr = f.log.page(ctx, f.id, store.Span{After: f.after, Limit: pageRecords})
-			if len(handed) > 0 || readErr != nil { // the store's end is yet to be seen
+			handed, behind, readErr = f.log.page(ctx, f.id, store.Span{After: f.after, Limit: pageRecords})
+			if behind || readErr != nil { // the store's end is yet to be seen
 				f.log.audience.mu.Lock()
 				f.fallBehindLocked()
 				f.log.audience.mu.Unlock()

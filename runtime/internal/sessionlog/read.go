@@ -29,31 +29,33 @@ func (l *Log) encode(ctx context.Context, id string, e entry.Entry) (record stor
 	return record, size, err
 }
 
-// page returns the next entries of a span, at least one unless the log ends.
-func (l *Log) page(ctx context.Context, id string, span store.Span) ([]entry.Entry, error) {
+// page returns the next entries of a span, at least one unless the log ends, and
+// whether it may go on. The span must have a Limit.
+func (l *Log) page(ctx context.Context, id string, span store.Span) (entries []entry.Entry, more bool, err error) {
 	span.MaxBytes = pageBytes
 	records, err := l.store.Read(ctx, id, span)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	entries := make([]entry.Entry, 0, len(records))
+	entries, size := make([]entry.Entry, 0, len(records)), 0
 	for _, record := range records {
+		size += len(record.Data)
 		kind, large := strings.CutPrefix(record.Kind, blobKind)
 		if large {
 			record.Kind = kind
 			if record.Data, err = l.store.Blob(ctx, id, string(record.Data)); err != nil {
-				return nil, err
+				return nil, false, err
 			}
 		}
 		e, err := entry.Decode(record)
 		if err != nil {
-			return nil, err
+			return nil, false, err
 		}
 		if entries = append(entries, e); large {
-			break // a page holds one large entry at most
+			return entries, true, nil // a page holds one large entry at most
 		}
 	}
-	return entries, nil
+	return entries, len(records) == span.Limit || size >= pageBytes, nil
 }
 
 // Read yields the committed entries of a span, whose Limit counts them all. It
@@ -64,17 +66,17 @@ func (l *Log) Read(ctx context.Context, id string, span store.Span) iter.Seq2[en
 			if next.Limit = pageRecords; span.Limit > 0 {
 				next.Limit = min(pageRecords, span.Limit-read)
 			}
-			entries, err := l.page(ctx, id, next)
+			entries, more, err := l.page(ctx, id, next)
 			if err != nil {
 				yield(entry.Entry{}, err)
-			}
-			if len(entries) == 0 {
-				return
 			}
 			for _, e := range entries {
 				if !yield(e, nil) {
 					return
 				}
+			}
+			if !more {
+				return
 			}
 			next.After, read = entries[len(entries)-1].Seq, read+len(entries)
 		}

@@ -50,10 +50,8 @@ func BenchmarkEvent(b *testing.B) {
 					<-heard
 				}
 				for _, batch := range batches[:load.readers*len(batches)] {
-					for _, behind := range []int64{1, 0} { // a stream reads on until it sees the end
-						_, err := reader.Read(b.Context(), batch.Lease.Session, store.Span{After: batch.Records[0].Seq - behind})
-						ok(b, err)
-					}
+					_, err := reader.Read(b.Context(), batch.Lease.Session, store.Span{After: batch.Records[0].Seq - 1})
+					ok(b, err)
 				}
 			}
 			events := float64(b.N * load.sessions)
