@@ -153,3 +153,20 @@ func TestCallsBesideAnApprovalEndBeforeTheRunDoes(t *testing.T) {
 		t.Errorf("the frontend's tool is offered in its own turn: %v, and in the next: %v", offered(1), offered(2))
 	}
 }
+
+func TestAResultThatComesWithANewMessageIsKept(t *testing.T) {
+	for path, bodies := range map[string][2]string{
+		aguiPath: {aguiRun("1", `,"tools":[{"name":"own"}]`), `{"threadId":"t","messages":[
+			{"role":"tool","toolCallId":"a","content":"paid"},{"id":"2","role":"user","content":"Next"}]}`},
+		aisdkPath: {aisdkRun("1", `,"tools":{"own":{}}`), `{"id":"t","messages":[
+			{"role":"assistant","parts":[{"type":"tool-own","toolCallId":"a","state":"output-available","output":"paid"}]},
+			{"id":"2","role":"user","parts":[{"type":"text","text":"Next"}]}]}`},
+	} {
+		s := newSite(t)
+		s.script.Script(arenatest.CallWithID("a", "own", "{}").Then(arenatest.CallWithID("b", "own", "{}")), arenatest.Say("Fine."))
+		s.do("POST", path, bodies[0]).is(t, 200)
+		s.do("POST", path, bodies[1]).streamed(t).is(t, 200, "#(delta).delta", "Fine.")
+		sent := string(s.script.Requests()[1].Body)
+		has(t, sent, "messages.3.content", `"paid"`, "messages.4.content.@fromstr.interrupted", "true", "messages.5.content.1.text", "Next")
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	arenaerr "github.com/arena/arena/errors"
@@ -25,20 +26,66 @@ const (
 // both. The calls of one reply may be supplied in any order. Any other call, and
 // one that has its result, is a Conflict.
 func (s *Session) Supply(ctx context.Context, callID string, output json.RawMessage, failure string) error {
+	result, err := checkResult(callID, output, failure)
+	if err == nil {
+		_, err = s.command(ctx, command{Supply: &result})
+	}
+	return err
+}
+
+// Supersede is Submit for a user who has moved on: it cancels the turn that is open.
+// If that turn waits for one of the results, the call still gets it. A message that is
+// refused, or that the session has seen, changes nothing.
+func (s *Session) Supersede(ctx context.Context, prompt Prompt, results ...entry.ResultSupplied) (Receipt, error) {
+	before, err := s.Snapshot(ctx)
+	if err != nil {
+		return Receipt{}, err
+	}
+	var last *entry.ResultSupplied
+	for _, given := range results {
+		if slices.ContainsFunc(before.Pending, func(r Request) bool { return r.CallID == given.CallID && !r.ForPerson() }) {
+			if given, err = checkResult(given.CallID, given.Output, given.Failure); err != nil {
+				return Receipt{}, err
+			}
+			last = &given
+		}
+	}
+	receipt, err := s.Enqueue(ctx, prompt)
+	if err != nil || before.Turn == nil || receipt.Start <= before.Seq {
+		return receipt, err
+	}
+	ctx = context.WithoutCancel(ctx) // or the message would wait for ever
+	if last != nil {
+		if _, err := s.command(ctx, command{LastSupply: last}); err != nil && !errors.Is(err, arenaerr.Conflict) {
+			return receipt, err
+		}
+	}
+	_, err = s.cancel(ctx, before.Turn.ID)
+	return receipt, err
+}
+
+// supplyLastLocked cancels under the same lock, so that the turn cannot go on in between.
+func (l *live) supplyLastLocked(result entry.ResultSupplied) error {
+	if err := l.supplyLocked(result); err != nil {
+		return err
+	}
+	return l.cancelLocked(l.state.turn.id)
+}
+
+func checkResult(callID string, output json.RawMessage, failure string) (result entry.ResultSupplied, err error) {
 	if len(output)+len(failure) > maxClientResultBytes {
-		return arenaerr.Limit.Errorf("a tool's result is at most %d MB", maxClientResultBytes>>20)
+		return result, arenaerr.Limit.Errorf("a tool's result is at most %d MB", maxClientResultBytes>>20)
 	}
 	if len(output) > 0 {
 		if err := registry.CheckJSON(output); err != nil {
-			return arenaerr.Validation.Errorf("a tool's output must be JSON, such as a quoted string: %w", err)
+			return result, arenaerr.Validation.Errorf("a tool's output must be JSON, such as a quoted string: %w", err)
 		}
 	}
-	result := entry.ResultSupplied{CallID: callID, Failure: tidy(failure)}
+	result = entry.ResultSupplied{CallID: callID, Failure: tidy(failure)}
 	if len(output) > 0 {
 		result.Output = bytes.Clone(output)
 	}
-	_, err := s.command(ctx, command{Supply: &result})
-	return err
+	return result, nil
 }
 
 func (l *live) supplyLocked(result entry.ResultSupplied) error {
@@ -98,10 +145,14 @@ func awaitClient(ctx context.Context, name string, _ json.RawMessage) (any, erro
 			result = c.supplied
 		}
 	})
-	var output any
 	if result == nil {
 		return nil, arenaerr.Execution.Errorf("no client is there to run %s", name)
-	} else if result.Output != nil {
+	}
+	return outputOf(result)
+}
+
+func outputOf(result *entry.ResultSupplied) (output any, err error) {
+	if result.Output != nil {
 		output = result.Output
 	}
 	if result.Failure != "" {

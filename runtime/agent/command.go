@@ -28,6 +28,7 @@ type command struct {
 	ResumeQueue     bool                  `json:"resumeQueue,omitempty"`
 	Prefer          json.RawMessage       `json:"prefer,omitempty"`
 	Supply          *entry.ResultSupplied `json:"supply,omitempty"`
+	LastSupply      *entry.ResultSupplied `json:"lastSupply,omitempty"` // with it, the turn is cancelled
 	AbortRetry      bool                  `json:"abortRetry,omitempty"`
 	Compact         *string               `json:"compact,omitempty"` // the instructions
 	AbortCompaction bool                  `json:"abortCompaction,omitempty"`
@@ -85,6 +86,8 @@ func (l *live) executeLocked(ctx context.Context, s *Session, c command, mayStar
 		reply(0, l.preferLocked(c.Prefer))
 	case c.Supply != nil:
 		reply(0, l.supplyLocked(*c.Supply))
+	case c.LastSupply != nil:
+		reply(0, l.supplyLastLocked(*c.LastSupply))
 	case c.AbortRetry:
 		reply(l.abortRetryLocked(), nil)
 	case c.Compact != nil:

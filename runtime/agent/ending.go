@@ -35,20 +35,6 @@ func (s *Session) CancelTurn(ctx context.Context, turn string) (bool, error) {
 	return s.cancel(ctx, turn)
 }
 
-// Supersede is Submit for a user who has moved on: it cancels the turn that is open.
-// A message that is refused, or that the session has seen, cancels nothing.
-func (s *Session) Supersede(ctx context.Context, prompt Prompt) (Receipt, error) {
-	before, err := s.Snapshot(ctx)
-	if err != nil {
-		return Receipt{}, err
-	}
-	receipt, err := s.Enqueue(ctx, prompt)
-	if err == nil && before.Turn != nil && receipt.Start > before.Seq {
-		_, err = s.cancel(context.WithoutCancel(ctx), before.Turn.ID)
-	}
-	return receipt, err
-}
-
 // cancel ends one turn, or with no id, whichever is open.
 func (s *Session) cancel(ctx context.Context, turn string) (bool, error) {
 	now, err := s.Snapshot(ctx)
@@ -163,6 +149,8 @@ func (l *live) endCallsLocked(why *arenaerr.Error, chosen func(*openCall) bool) 
 		case why == errCancelled && c.aside && c.request != nil && c.request.Approval == nil && c.request.ClientParams == nil:
 			skipped, _ := json.Marshal(executor.Skipped())
 			finished.Result, cut = executor.Normalize(json.RawMessage(skipped), nil), false
+		case c.started && c.supplied != nil: // the client has executed it, whatever becomes of the turn
+			finished.Result, cut = executor.Normalize(outputOf(c.supplied)), false
 		case c.started && !c.aside:
 			finished.Result = executor.Normalize(nil, errOutcomeUnknown)
 		case errors.Is(why, arenaerr.Cancelled), errors.Is(why, arenaerr.Denied):

@@ -59,6 +59,7 @@ func (f *Face) open(r *http.Request, caller auth.Caller, in input, out *run) err
 	if message, ok, err := in.lastMessage(); err != nil {
 		return err
 	} else if ok {
+		message.Replies = replies
 		turn, err := f.Threads.Say(r, caller, in.ThreadID, message)
 		if err != nil {
 			return err

@@ -62,6 +62,12 @@ func (in input) messageOf(sent sentMessage) (message thread.Message, err error) 
 	if in.Trigger != "regenerate-message" && in.MessageID == "" {
 		message.ID = sent.ID
 	}
+	for _, earlier := range slices.Backward(in.Messages) {
+		if earlier.Role == "assistant" {
+			message.Replies = earlier.replies()
+			break
+		}
+	}
 	var texts []string
 	for _, part := range sent.Parts {
 		switch part.Type {

@@ -19,6 +19,8 @@ const maxFiles = 10
 type Message struct {
 	agent.Prompt
 	Files []File
+	// Replies came with it. Of them, only a result that the open turn waits for is taken.
+	Replies Replies
 }
 
 // File is a file within a message.
@@ -58,7 +60,7 @@ func (t *Threads) Say(r *http.Request, caller auth.Caller, thread string, messag
 			return Turn{}, arenaerr.From(err, arenaerr.Storage).Code.Errorf("file %d: %w", i+1, err)
 		}
 	}
-	receipt, err := session.Supersede(r.Context(), message.Prompt)
+	receipt, err := session.Supersede(r.Context(), message.Prompt, message.Replies.results()...)
 	return Turn{session, receipt.Turn, min(before.LastTurnEnd, receipt.Start-1), receipt.Start > before.Seq}, err
 }
 

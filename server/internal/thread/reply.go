@@ -54,6 +54,15 @@ type Reply struct {
 // Replies are all that a request carries. Most are old, or belong to no request.
 type Replies map[Key]Reply
 
+func (r Replies) results() (results []entry.ResultSupplied) {
+	for key, reply := range r {
+		if key.Kind == Result {
+			results = append(results, entry.ResultSupplied{CallID: key.ID, Output: reply.Value, Failure: reply.Failure})
+		}
+	}
+	return results
+}
+
 // Settle applies the replies to requests that are pending, and returns those that
 // were taken. It passes over all others, so no client can put words into the log.
 func Settle(ctx context.Context, session *agent.Session, now agent.Snapshot, replies Replies, by string) (Replies, error) {
