@@ -131,9 +131,10 @@ func (s *session) withdrawAfter(ctx context.Context, limit time.Duration, turn s
 func (f *Face) carryOn(w http.ResponseWriter, r *http.Request, s *session) error {
 	interruption := "none"
 	reply, err := f.startTurn(r.Context(), s, func(now agent.Snapshot, turn string) error {
-		if now.Interruption == agent.InterruptedPrompt {
+		switch now.Interruption {
+		case agent.InterruptedPrompt:
 			interruption = "interrupted_prompt"
-		} else if now.Interruption == agent.InterruptedWork {
+		case agent.InterruptedWork:
 			interruption = "interrupted_turn"
 		}
 		_, err := s.Continue(r.Context(), turn)

@@ -48,7 +48,7 @@ func fail(w http.ResponseWriter, err *arenaerr.Error) error {
 		}
 		return httpjson.Reply(w, own.status, own.body)
 	case err.Code == arenaerr.Unauthenticated:
-		w.Header().Set("WWW-Authenticate", "Bearer")
+		httpjson.SetFailureHeaders(w, err)
 		return httpjson.Reply(w, http.StatusUnauthorized, object{"error": "Unauthorized"})
 	case err.Code == arenaerr.Denied && strings.HasPrefix(err.Error(), "requests from the origin"):
 		return httpjson.Reply(w, http.StatusForbidden, object{"error": "Request denied by CORS policy", "hint": err.Error()})

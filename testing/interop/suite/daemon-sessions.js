@@ -21,7 +21,9 @@ const withSecondWorkspace = (folder) => ["sh", "-c", 'exec "$@" --workspace "$0"
 const trust = (verb, folder) => ["sh", "-c", 'exec "$0" trust "$1" "$2"', ...arena, verb, folder];
 
 scenario("the token, capabilities, workspaces and trust", async (world) => {
-  const [second, added, passing] = await Promise.all(["second", "added dir", "passing"].map((n) => folderBeside(world, n)));
+  const [second, added, passing] = await Promise.all(
+    ["second", "added dir", "passing"].map((n) => folderBeside(world, n)),
+  );
   const command = ["env", "QWEN_SERVER_TOKEN=secret", ...withSecondWorkspace(second)];
   let client = await connect(world, command, { token: "secret" });
   const stranger = new DaemonClient({ baseUrl: world.url });
@@ -77,7 +79,8 @@ scenario("chosen ids, close, resume, lists and transcripts", async (world) => {
 
   const sessionId = randomUUID();
   await client.createOrAttachSession({ sessionId: sessionId.toUpperCase(), sessionScope: "single" });
-  const taken = async () => (await refused(client.createOrAttachSession({ sessionId }), 409, "session_id_conflict")).conflict;
+  const taken = async () =>
+    (await refused(client.createOrAttachSession({ sessionId }), 409, "session_id_conflict")).conflict;
   assert.equal(await taken(), "live");
   world.model.script([say("A")], [call("list_files", {})], [say("B")], [say("C")]);
   for (const text of "12") await client.prompt(sessionId, says(text));
@@ -103,7 +106,9 @@ scenario("chosen ids, close, resume, lists and transcripts", async (world) => {
   );
   const here = client.workspaceByCwd(world.cwd);
   const { nextCursor } = await here.listWorkspaceSessionsPage({ pageSize: 1 });
-  assert.deepEqual(await here.listWorkspaceSessionsPage({ pageSize: 1, cursor: nextCursor }), { sessions: [listed[1]] });
+  assert.deepEqual(await here.listWorkspaceSessionsPage({ pageSize: 1, cursor: nextCursor }), {
+    sessions: [listed[1]],
+  });
 
   const whole = await here.getSessionTranscriptPage(sessionId);
   assert.deepEqual([textOf(whole.events), whole.events.length, whole.hasMore], ["AB", 6, false]);
@@ -136,7 +141,11 @@ scenario("chosen ids, close, resume, lists and transcripts", async (world) => {
 
 scenario("standalone sessions", async (world) => {
   const client = await connect(world);
-  const { sessionId, projectlessOutputDirectory: folder, workspaceCwd } = await client.createStandaloneSession({
+  const {
+    sessionId,
+    projectlessOutputDirectory: folder,
+    workspaceCwd,
+  } = await client.createStandaloneSession({
     approvalMode: "auto-edit",
   });
   assert.ok(folder.startsWith(workspaceCwd) && existsSync(folder));
@@ -222,10 +231,16 @@ for (const route of ["/session", "/standalone/sessions"]) {
     );
     world.model.script([say("Hi.")]);
     await client.prompt(sessionId, says("Go"));
-    assert.deepEqual([world.model.settings[0].model, world.model.settings[0].reasoning_effort], [modelServiceId, "high"]);
+    assert.deepEqual(
+      [world.model.settings[0].model, world.model.settings[0].reasoning_effort],
+      [modelServiceId, "high"],
+    );
     for (const [reasoningEffort, state] of [["none", "disabled"], ["default", "provider-default"], []]) {
       const { startupConfigApplied } = await post({ modelServiceId, reasoningEffort }, { sessionId: randomUUID() });
-      assert.deepEqual(startupConfigApplied, { modelServiceId, ...(state && { reasoningEffort, effectiveReasoning: { state } }) });
+      assert.deepEqual(startupConfigApplied, {
+        modelServiceId,
+        ...(state && { reasoningEffort, effectiveReasoning: { state } }),
+      });
     }
   });
 }
@@ -248,7 +263,8 @@ scenario("the file helpers", async (world) => {
   assert.deepEqual([(await client.fileStat(path)).sizeBytes, (await client.fileStat(".")).type], [18, "directory"]);
   assert.deepEqual((await client.dirList(".")).entries, [{ name: path, kind: "file", ignored: false }]);
 
-  const edit = (oldText, expectedHash = file.hash) => client.editWorkspaceFile({ path, oldText, newText: "1", expectedHash });
+  const edit = (oldText, expectedHash = file.hash) =>
+    client.editWorkspaceFile({ path, oldText, newText: "1", expectedHash });
   await refused(edit("two"), 422, "ambiguous_text_match");
   await refused(edit("one\ntwo"), 422, "text_not_found");
   await refused(edit("one", "md5:1"), 400, "parse_error");

@@ -3,7 +3,18 @@ import { existsSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { DaemonPendingPromptLimitError } from "@qwen-code/sdk";
-import { assertUnbroken, choose, connect, eventsUntil, refused, replay, says, send, textOf, updates } from "./daemon.js";
+import {
+  assertUnbroken,
+  choose,
+  connect,
+  eventsUntil,
+  refused,
+  replay,
+  says,
+  send,
+  textOf,
+  updates,
+} from "./daemon.js";
 import { call, fail, forever, gate, say, think } from "./model.js";
 import { scenario } from "./world.js";
 
@@ -35,7 +46,10 @@ scenario("text, a tool call and a widget", async (world) => {
   assert.equal(textOf(events), "Here it is.");
   assert.equal(textOf(events, "agent_thought_chunk"), "Look first.");
   const [read] = updates(events, "tool_call");
-  assert.deepEqual([read.kind, read.rawInput, read.locations], ["read", { path: "notes.txt" }, [{ path: "notes.txt" }]]);
+  assert.deepEqual(
+    [read.kind, read.rawInput, read.locations],
+    ["read", { path: "notes.txt" }, [{ path: "notes.txt" }]],
+  );
   const [file, shown] = updates(events, "tool_call_update").filter(({ status }) => status === "completed");
   assert.match(file.content[0].content.text + JSON.stringify(file.rawOutput), /notes\.txt.*the real folder/);
   const widget = shown.content.find((piece) => piece._meta?.widget);
@@ -66,17 +80,27 @@ scenario("approvals on both routes", async (world) => {
   assert.ok(!existsSync(join(world.cwd, "a.txt")));
   assert.equal(await client.respondToSessionPermission(sessionId, requestId, choose("proceed_always"), clientId), true);
   const [resolved] = await eventsUntil(client, sessionId, first.id, "turn_complete");
-  assert.deepEqual([resolved.data, resolved.originatorClientId], [{ requestId, ...choose("proceed_always") }, clientId]);
+  assert.deepEqual(
+    [resolved.data, resolved.originatorClientId],
+    [{ requestId, ...choose("proceed_always") }, clientId],
+  );
   assert.equal(await readFile(join(world.cwd, "a.txt"), "utf8"), "written");
   assert.equal(await client.respondToPermission(requestId, choose("cancel")), false);
-  assert.deepEqual((await replay(client, sessionId)).at(-1).data, { requestId, sessionId, ...choose("proceed_always") });
+  assert.deepEqual((await replay(client, sessionId)).at(-1).data, {
+    requestId,
+    sessionId,
+    ...choose("proceed_always"),
+  });
 
   for (const vote of [choose("cancel"), { outcome: { outcome: "cancelled" } }]) {
     const request = await asked("b.txt");
     assert.equal(await client.respondToPermission(request.data.requestId, vote), true);
     const events = await eventsUntil(client, sessionId, request.id, "turn_complete");
     assert.deepEqual(events[0].data.outcome, vote.outcome);
-    assert.deepEqual([updates(events, "tool_call_update")[0].status, events.at(-1).data.stopReason], ["failed", "end_turn"]);
+    assert.deepEqual(
+      [updates(events, "tool_call_update")[0].status, events.at(-1).data.stopReason],
+      ["failed", "end_turn"],
+    );
     assert.ok(!existsSync(join(world.cwd, "b.txt")));
   }
 
@@ -146,7 +170,9 @@ scenario("a client that reconnects gets what it missed", async (world) => {
   assert.deepEqual([textOf(running.liveJournal), running.lastEventId], ["Before ", before.at(-1).id]);
   assert.deepEqual(await client.continueSession(sessionId), { accepted: false, interruption: "none" });
   rest.open();
-  const after = await eventsUntil(client, sessionId, running.lastEventId, "turn_complete", { epoch: running.eventEpoch });
+  const after = await eventsUntil(client, sessionId, running.lastEventId, "turn_complete", {
+    epoch: running.eventEpoch,
+  });
   assertUnbroken([...before, ...after]);
   assert.equal(textOf([...before, ...after]), "Before and after.");
   const { compactedReplay } = await client.loadSession(sessionId);
@@ -187,7 +213,10 @@ scenario("an approval and the queue outlive SIGKILL", async (world) => {
   const request = (await send(client, sessionId, "First", "permission_request")).at(-1);
   const queued = await client.promptNonBlocking(sessionId, says("Second"));
   await crash();
-  assert.equal(await client.respondToSessionPermission(sessionId, request.data.requestId, choose("proceed_once")), true);
+  assert.equal(
+    await client.respondToSessionPermission(sessionId, request.data.requestId, choose("proceed_once")),
+    true,
+  );
   await eventsUntil(client, sessionId, request.id, (event) => textOf([event]));
   await crash();
   const events = await eventsUntil(client, sessionId, 0, "turn_complete");

@@ -14,7 +14,9 @@ scenario("the example of the manual", async (world) => {
   const [, code] = /^```js\n([\s\S]*?)^```/m.exec(await readFile("../../docs/daemon.md", "utf8"));
   const program = code.replace("http://127.0.0.1:4170", world.url);
   assert.notEqual(program, code);
-  const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "--eval", program], { timeout: 30_000 });
+  const { stdout } = await promisify(execFile)(process.execPath, ["--input-type=module", "--eval", program], {
+    timeout: 30_000,
+  });
   assert.match(stdout, /^Allowing write_file: hello\.txt\nWritten\./);
   assert.equal(await readFile(`${world.workspace}/hello.txt`, "utf8"), "Hello");
 });
