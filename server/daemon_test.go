@@ -166,6 +166,22 @@ func TestTheOperatorWatchesAndAnswersADaemonSession(t *testing.T) {
 	live.until(t, "session_died")
 }
 
+func TestDaemonReadsHiddenFilesOnlyWhereTrusted(t *testing.T) {
+	s, folder := newSite(t), realFolder(t)
+	for _, name := range []string{"plain/a.txt", "plain/.env", ".keys/a.txt"} {
+		writeFile(filepath.Join(folder, name), "text")
+	}
+	add := func(name string) string {
+		return "/workspaces/" + s.do("POST", "/workspaces", `{"cwd":`+quote(filepath.Join(folder, name))+`}`).is(t, 201).get("id")
+	}
+	plain, keys := add("plain"), add(".keys")
+	s.do("GET", plain+"/file?path=a.txt", "").is(t, 200)
+	s.do("GET", plain+"/file?path=.env", "").is(t, 403, "errorKind", "permission_denied")
+	s.do("GET", keys+"/file/bytes?path=a.txt", "").is(t, 403, "errorKind", "permission_denied")
+	s.operator().do("PUT", "/api/operator"+plain+"/trust", "").is(t, 200)
+	s.do("GET", plain+"/file?path=.env", "").is(t, 200, "content", "text")
+}
+
 func TestDaemonFilesAtTheEdges(t *testing.T) {
 	base := realFolder(t)
 	s := newSite(t, func(s *site) {

@@ -92,6 +92,11 @@ func (f *Face) locate(place workspaces.Workspace, given string) (t target, err e
 	} else if err != nil {
 		return t, err
 	}
+	whole := filepath.Join(t.Dir(), t.path)
+	// Any client can register any folder, and these are where keys and the server's own environment lie.
+	if !place.Trusted && (!workspace.Servable(whole) || holds("/proc", whole)) {
+		return t, arenaerr.Denied.Errorf("%s is hidden, or the system's, and so is read only in a trusted workspace", given)
+	}
 	for _, dir := range f.Private {
 		private, err := workspace.New(dir, workspace.Options{})
 		if err != nil { // it does not exist
@@ -99,7 +104,7 @@ func (f *Face) locate(place workspaces.Workspace, given string) (t target, err e
 		}
 		// The user may keep a project in there, and say so by trusting it.
 		project := place.Trusted && !holds(place.Dir, private.Dir())
-		if !project && holds(private.Dir(), filepath.Join(t.Dir(), t.path)) {
+		if !project && holds(private.Dir(), whole) {
 			return t, arenaerr.Denied.Errorf("%s is in Arena's home, with its tokens and every session", given)
 		}
 	}
