@@ -282,5 +282,6 @@ func TestIdleAndWaitingSessionsHoldNoGoroutine(t *testing.T) {
 			s.cancel()
 		}
 	}
-	goleak.VerifyNone(t, before)
+	// The host's one rescuer may have started only after the first look.
+	goleak.VerifyNone(t, before, goleak.IgnoreAnyFunction("github.com/arena/arena/runtime/agent.(*Host).rescue"))
 }
