@@ -45,6 +45,8 @@ type Options struct {
 	Home string
 	// SkillFolders are more folders of the user's skills, such as ~/.agents/skills.
 	SkillFolders []string
+	// Library, if set, adds the imported skills that the user has approved.
+	Library *skill.Library
 	// Project is whose memories a session gets that works in a folder of its own.
 	// Empty gives each such session its own.
 	Project string
@@ -67,7 +69,6 @@ type Kit struct {
 	logger  *slog.Logger
 	todos   *todo.Board
 	bank    *memory.Bank
-	library *skill.Library // nil without a Home
 	tools   toolsets
 	shelf   shelf
 	teams   teams
@@ -99,9 +100,6 @@ func New(ctx context.Context, core agent.Options, options Options) (_ *Kit, err 
 	k := &Kit{
 		options: options, ready: make(chan struct{}), logger: cmp.Or(core.Runtime.Logger, slog.Default()),
 		todos: todo.New(core.Store), bank: memory.New(core.Store), customs: map[string]Custom{}, unsubscribe: func() {},
-	}
-	if options.Home != "" {
-		k.library = skill.NewLibrary(libraryDir(options.Home), core.Store)
 	}
 	k.ctx, k.stop = context.WithCancel(context.WithoutCancel(ctx))
 	base, deleted := core.Equip, core.Deleted
@@ -140,9 +138,6 @@ func (k *Kit) Todos() *todo.Board { return k.todos }
 
 // Memories returns the memories. A project is its folder.
 func (k *Kit) Memories() *memory.Bank { return k.bank }
-
-// Library returns the imported skills, or nil without a Home.
-func (k *Kit) Library() *skill.Library { return k.library }
 
 // Commands returns Options.Commands. A session's tasks have its id as their owner.
 func (k *Kit) Commands() *command.Manager { return k.options.Commands }

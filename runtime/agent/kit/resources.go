@@ -29,8 +29,6 @@ type Resources struct {
 	prompt  string
 }
 
-func libraryDir(home string) string { return filepath.Join(home, "skill-library") }
-
 // Load reads a session's resources now. Extra skills come before those of files.
 // Whatever cannot be read gives a diagnostic.
 func (k *Kit) Load(ctx context.Context, s *agent.Session, extra []skill.Skill) *Resources {
@@ -68,10 +66,12 @@ func (k *Kit) Load(ctx context.Context, s *agent.Session, extra []skill.Skill) *
 
 func (k *Kit) loadSkills(ctx context.Context, r *Resources, sources skill.Sources) {
 	var flaws []skill.Diagnostic
-	if k.library != nil {
-		var err error
+	if k.options.Home != "" {
 		sources.Folders = []string{filepath.Join(k.options.Home, "skills")}
-		sources.Imported, flaws, err = k.library.Skills(ctx)
+	}
+	if library := k.options.Library; library != nil {
+		var err error
+		sources.Imported, flaws, err = library.Skills(ctx)
 		r.Diagnostics = append(r.Diagnostics, flaws...)
 		r.note("skill_load_failed", "the skill library", err)
 	}

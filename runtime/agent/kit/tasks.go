@@ -45,13 +45,13 @@ func (k *Kit) announceTask(task command.Info) {
 }
 
 // notify sends a notice, and reports whether it did. It starts no turn that nobody
-// would read, or that this process would not stay for.
+// would read, that this process would not stay for, or that would be the session's first.
 func notify(ctx context.Context, s *agent.Session, id, text string) (bool, error) {
-	if setup := s.Setup(); setup.Unattended || setup.Parent != "" || !s.Tended() {
-		if now, err := s.Snapshot(ctx); err != nil || now.Turn == nil {
-			return false, err
-		}
+	now, err := s.Snapshot(ctx)
+	mayWake := now.LastTurnEnd > 0 && !s.Setup().Unattended && s.Setup().Parent == "" && s.Tended()
+	if err != nil || now.Turn == nil && !mayWake {
+		return false, err
 	}
-	_, err := s.Notify(ctx, id, text)
+	_, err = s.Notify(ctx, id, text)
 	return err == nil, err
 }
