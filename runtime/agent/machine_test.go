@@ -3,13 +3,15 @@ package agent_test
 import (
 	"errors"
 	"fmt"
-	"hash/fnv"
+	"log/slog"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/executor"
+	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/runtime/entry"
 	"github.com/arena/arena/runtime/model"
@@ -25,9 +27,7 @@ func playLastWord(r arenatest.ModelRequest) arenatest.Reply {
 	for _, part := range r.Last().Parts {
 		text += " " + part.Text
 	}
-	key := fnv.New64()
-	key.Write(r.Body)
-	j := job{Key: fmt.Sprint(key.Sum64()), Bytes: 3000}
+	j := job{Bytes: 3000}
 	switch thought := arenatest.Think("Let me see."); text[strings.LastIndexByte(text, ' ')+1:] {
 	case "calls":
 		return thought.Then(use("peek", j), use("peek", j), use("work", j))
@@ -59,9 +59,22 @@ type machine struct {
 }
 
 func (m *machine) start() {
-	m.p = m.world.start(withWindow(12_000), func(o *agent.Options) {
-		o.Models = func(string) (model.Model, error) { return m.model.Anthropic(), nil }
+	tools, err := executor.NewMux(executor.Func("work", "", m.work), executor.Func("risky", "", m.work), m.peek())
+	m.must(err)
+	host, err := agent.NewHost(m.ctx, agent.Options{
+		Model: m.model.Model(), Models: func(string) (model.Model, error) { return m.model.Anthropic(), nil },
+		Store: m.open(), Compaction: agent.Compaction{Window: 4000},
+		Runtime: runtime.Options{ToolExecutor: tools, Policy: runtime.PolicyFunc(askAboutRisks), Logger: slog.New(slog.DiscardHandler)},
 	})
+	m.must(err)
+	m.p = process{host, m.world}
+	m.t.Cleanup(m.p.shutDown)
+}
+
+func (m *machine) peek() *executor.Tool {
+	tool := executor.Func("peek", "", m.work)
+	tool.Hints.ReadOnly = true
+	return tool
 }
 
 func (m *machine) allow(err error, codes ...arenaerr.Code) {

@@ -55,7 +55,7 @@ func create(ctx context.Context, options Options, installed *agents) (_ *Session
 // open makes or finds the stored session, and takes it.
 func (s *Session) open(ctx context.Context) (err error) {
 	o, host := s.options, s.kit.Host()
-	setup := agent.Setup{Workspace: cmp.Or(o.Dir, "."), Profile: o.Profile, Agent: o.Agent}
+	setup := agent.Setup{Workspace: cmp.Or(o.Dir, "."), Profile: o.Profile, Mode: o.Mode, Agent: o.Agent}
 	if o.AskUser == nil {
 		setup.WithoutTools = []string{"ask_user"}
 	}

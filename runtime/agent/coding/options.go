@@ -20,6 +20,7 @@ import (
 	"github.com/arena/arena/executor/sandbox"
 	"github.com/arena/arena/executor/skill"
 	"github.com/arena/arena/executor/trust"
+	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/runtime/agent/kit"
 	"github.com/arena/arena/runtime/model"
@@ -95,7 +96,8 @@ type Options struct {
 	// AskUser answers a tool's questions; an error, or no answers, skips them. With nil
 	// there is no ask_user tool. For both, ctx ends once the answer is not needed.
 	AskUser func(ctx context.Context, request agent.Request) ([]executor.Answer, error)
-	Profile string // told to the policy; empty is policy.Headless
+	Profile string       // told to the policy; empty is policy.Headless
+	Mode    runtime.Mode // and so is this
 
 	// Kit, if set, is a running host to open the session on. Its store, tools and
 	// policy are used, so Storage gives only the id, and the options below do nothing.

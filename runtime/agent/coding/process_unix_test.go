@@ -90,9 +90,11 @@ func TestCloseLeavesNoGoroutineAndNoProcess(t *testing.T) {
 	w.must(err)
 	task, err := strconv.Atoi(strings.TrimSpace(string(written)))
 	w.must(err)
-	pids := []int{task, int(gjson.Get(s.results()[0], "pid").Int())}
+	pids := []int{task, int(gjson.Get(gjson.Parse(s.results()[0]).Str, "pid").Int())}
 	for _, pid := range pids {
-		w.equal(pid > 1 && syscall.Kill(pid, 0) == nil, true)
+		if pid <= 1 || syscall.Kill(pid, 0) != nil {
+			t.Fatalf("process %d does not run; the results are %q", pid, s.results())
+		}
 	}
 
 	w.must(s.Close(w.ctx))

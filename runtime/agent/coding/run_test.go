@@ -166,7 +166,7 @@ func TestTodosAreAListAnEventAndAWidget(t *testing.T) {
 }
 
 func TestAMemoryReachesTheNextSessionInTheProject(t *testing.T) {
-	w := newWorld(t, use("save_memory", object{"content": "The tests need a database."}))
+	w := newWorld(t, use("save_memory", object{"scope": "project", "content": "The tests need a database."}))
 	w.model.Otherwise(say("ok"))
 	w.create(coding.Options{}).prompt("go")
 	w.create(coding.Options{}).prompt("go")
