@@ -41,7 +41,8 @@ type Setup struct {
 	// at once, and questions are skipped.
 	Unattended   bool     `json:"unattended,omitempty"`
 	WithoutTools []string `json:"withoutTools,omitempty"`
-	// Agent and Parent are stored for Options.Equip to read.
+	// Agent and Parent are for Options.Equip to read. A session that has a parent waits
+	// for a person in its process, and so ends with that.
 	Agent  string `json:"agent,omitempty"`  // the id of the agent that the session runs
 	Parent string `json:"parent,omitempty"` // the id of the session that started it
 }

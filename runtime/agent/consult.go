@@ -100,6 +100,9 @@ func (j journal) ask(ctx context.Context, c runtime.Consultation, questions []ex
 // no request to make. A resumable call does not stay for the answer.
 func (j journal) consult(ctx context.Context, c runtime.Consultation, need func(*openCall) *entry.InputRequested) error {
 	var answered chan struct{}
+	if j.owner.session.Setup().Parent != "" { // it must stay with the process that awaits its report
+		c.Resumable = false
+	}
 	err := j.writeFor(c.CallID, func(call *openCall) error {
 		switch {
 		case call.request != nil && call.request.Durable:

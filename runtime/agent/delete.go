@@ -25,6 +25,9 @@ func (s *Session) Delete(ctx context.Context) error {
 	if err == nil {
 		_, err = s.Cancel(ctx)
 	}
+	if deleting := s.host.options.Deleting; deleting != nil && err == nil {
+		deleting(s.ID())
+	}
 	if errors.Is(err, arenaerr.Corrupt) {
 		return s.deleteUnreadable(ctx)
 	} else if err != nil {

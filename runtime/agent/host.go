@@ -65,6 +65,9 @@ type Options struct {
 	// Observations, if set, gets a record of each turn, step and call once that is
 	// committed. The caller closes it after the Host.
 	Observations *observe.Hub
+	// Deleting, if set, is called by Session.Delete once the turn has ended, to stop
+	// what else runs for the session.
+	Deleting func(id string)
 	// Deleted, if set, is called once a session is gone, to remove what was kept for
 	// it elsewhere. It must not block, or use the host.
 	Deleted func(id string)

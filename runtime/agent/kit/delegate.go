@@ -121,7 +121,7 @@ func (k *Kit) spawn(ctx context.Context, args spawnArgs) (started roster, _ erro
 		return records, nil
 	})
 	for _, m := range members {
-		if err != nil || !k.background(func(context.Context) { k.supervise(parent, now, m) }) {
+		if err != nil || !k.background(&k.work, func(context.Context) { k.supervise(parent, now, m) }) {
 			k.dismiss(parent.ID(), m)
 		}
 	}

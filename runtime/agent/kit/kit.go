@@ -78,7 +78,9 @@ type Kit struct {
 	stop        context.CancelFunc
 
 	mu      sync.Mutex
+	closed  bool
 	work    sync.WaitGroup
+	tidying sync.WaitGroup    // after deletions, which needs the host
 	customs map[string]Custom // by session
 }
 
@@ -102,7 +104,7 @@ func New(ctx context.Context, core agent.Options, options Options) (_ *Kit, err 
 		todos: todo.New(core.Store), bank: memory.New(core.Store), customs: map[string]Custom{}, unsubscribe: func() {},
 	}
 	k.ctx, k.stop = context.WithCancel(context.WithoutCancel(ctx))
-	base, deleted := core.Equip, core.Deleted
+	base, deleting, deleted := core.Equip, core.Deleting, core.Deleted
 	core.Equip = func(ctx context.Context, s *agent.Session) (e agent.Equipment, err error) {
 		if <-k.ready; base != nil {
 			if e, err = base(ctx, s); err != nil {
@@ -111,8 +113,13 @@ func New(ctx context.Context, core agent.Options, options Options) (_ *Kit, err 
 		}
 		return k.equip(ctx, s, e)
 	}
+	core.Deleting = func(id string) {
+		if k.Release(id); deleting != nil {
+			deleting(id)
+		}
+	}
 	core.Deleted = func(id string) {
-		if k.background(func(ctx context.Context) { k.forget(ctx, id) }); deleted != nil {
+		if k.background(&k.tidying, func(ctx context.Context) { k.forget(ctx, id) }); deleted != nil {
 			deleted(id)
 		}
 	}
@@ -156,19 +163,18 @@ func (k *Kit) Release(id string) {
 // forget removes what was kept for a deleted session.
 func (k *Kit) forget(ctx context.Context, id string) {
 	<-k.ready
-	ctx = context.WithoutCancel(ctx) // Close waits, so that a command which deletes and exits leaves nothing
 	k.Release(id)
 	k.report("tidying after a deleted session", id, errors.Join(k.todos.Forget(ctx, id), k.bank.Forget(ctx, id), k.ClearSubagents(ctx, id)))
 }
 
-// background runs work that Close ends and waits for, and reports whether it will.
-func (k *Kit) background(work func(context.Context)) bool {
+// background runs work that Close waits for, and reports whether it will.
+func (k *Kit) background(group *sync.WaitGroup, work func(context.Context)) bool {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.ctx.Err() != nil {
+	if k.closed {
 		return false
 	}
-	k.work.Go(func() { work(k.ctx) })
+	group.Go(func() { work(k.ctx) })
 	return true
 }
 
@@ -178,14 +184,19 @@ func (k *Kit) report(doing, session string, err error) {
 	}
 }
 
-// Close interrupts the sub-agents, and then closes the host. It may be called again.
+// Close closes the host, which interrupts the sub-agents too. It may be called again.
 func (k *Kit) Close(ctx context.Context) error {
 	k.unsubscribe()
 	k.mu.Lock()
-	k.stop()
+	k.closed = true
 	k.mu.Unlock()
-	k.work.Wait()
-	return k.host.Close(ctx)
+	k.tidying.Wait()
+	err := k.host.Close(ctx) // first, or a parent would go on without its sub-agents
+	k.stop()
+	if err == nil {
+		k.work.Wait()
+	}
+	return err
 }
 
 // joined returns the tools of some muxes, which may be nil. The first to have a name keeps it.

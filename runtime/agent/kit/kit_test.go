@@ -131,10 +131,8 @@ func TestASubagentDoesNotOutliveItsProcess(t *testing.T) {
 	if helper.Status != kit.Interrupted {
 		t.Errorf("it is %s", helper.Status)
 	}
-	// Nobody would get its report, so it must not go on when its approval comes.
 	child := must(k.Host().Open(ctx, helper.Session))
-	must(0, child.Approve(ctx, first[entry.InputRequested](ctx, child).RequestID, true, ""))
-	if ended := first[entry.TurnEnded](ctx, child); ended.Outcome != entry.Interrupted || first[entry.CallEnded](ctx, child).Result.Success {
+	if ended := first[entry.TurnEnded](ctx, child); ended.Outcome != entry.Interrupted || len(must(k.Host().Pending(ctx))) > 0 {
 		t.Errorf("its turn ended as %+v", ended)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/model"
 )
 
@@ -38,19 +39,20 @@ func Models(first model.Model, getenv func(string) string) func(name string) (mo
 }
 
 func modelNamed(name string, first model.Model, getenv func(string) string) (model.Model, error) {
-	if first == nil || model.Ready(first) != nil || model.Scripted(first) {
+	if first == nil || model.Ready(first) != nil {
 		return model.FromEnv(name, getenv)
 	}
-	provider, id, prefixed := strings.Cut(name, "/")
-	if !prefixed {
-		return model.Switch(first, name)
+	_, id, prefixed := strings.Cut(name, "/")
+	for _, id := range []string{id, name} {
+		if sibling, err := model.Switch(first, id); err == nil && (sibling.Name() == name || !prefixed) {
+			return sibling, nil
+		}
 	}
-	oneEndpoint := getenv("ARENA_API_BASE") != "" || getenv("LITELLM_PROXY_URL") != ""
-	if !oneEndpoint && strings.HasPrefix(first.Name(), provider+"/") {
-		return model.Switch(first, id)
+	if !prefixed {
+		return nil, arenaerr.NoModel.Errorf("%.200q is no model at the endpoint of %s", name, first.Name())
 	}
 	withheld := []string{"ARENA_CONTEXT_WINDOW", "ARENA_FALLBACK_MODELS"}
-	if !oneEndpoint {
+	if getenv("ARENA_API_BASE") == "" && getenv("LITELLM_PROXY_URL") == "" { // else all are at one endpoint
 		withheld = append(withheld, "ARENA_API_KEY", "ARENA_EXTRA_BODY")
 	}
 	return model.FromEnv(name, func(variable string) string {

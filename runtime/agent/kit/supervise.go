@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
 
+	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/runtime/entry"
 )
@@ -32,7 +34,7 @@ func (k *Kit) supervise(parent *agent.Session, since agent.Snapshot, m *member) 
 	switch {
 	case err == nil:
 		ended.Status = Completed
-	case m.ctx.Err() != nil:
+	case m.ctx.Err() != nil, errors.Is(err, arenaerr.Interrupted), errors.Is(err, arenaerr.Closed):
 		ended.Status = Interrupted
 	default:
 		ended.Status, ended.Result = Failed, err.Error()
@@ -72,8 +74,7 @@ func (k *Kit) runChild(parent *agent.Session, preferences entry.Preferences, m *
 		return "", err
 	}
 	defer k.Release(child.ID())
-	defer child.Untend()
-	if err := cmp.Or(child.Tend(m.ctx), inherit(m.ctx, child, preferences, k.options.AgentTypes[m.Type])); err != nil {
+	if err := inherit(m.ctx, child, preferences, k.options.AgentTypes[m.Type]); err != nil {
 		return "", err
 	}
 	if err := k.changeOne(m.ctx, parent.ID(), m.Name, func(r *record) { r.Status = Running }); err != nil {

@@ -35,7 +35,7 @@ func (k *Kit) announceTask(task command.Info) {
 	if task.ExitCode != nil {
 		text += fmt.Sprintf(", with exit code %d", *task.ExitCode)
 	}
-	k.background(func(ctx context.Context) {
+	k.background(&k.work, func(ctx context.Context) {
 		s, err := k.host.Open(ctx, task.Owner)
 		if err == nil {
 			_, err = notify(ctx, s, fmt.Sprintf("task-%s-%d", task.ID, task.Started.UnixNano()), text+". task_output has what it printed.")
