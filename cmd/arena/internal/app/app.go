@@ -12,11 +12,13 @@ import (
 	"github.com/arena/arena/cmd/arena/internal/toolbox"
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/builtin"
+	"github.com/arena/arena/executor/command"
 	"github.com/arena/arena/executor/lsp"
 	"github.com/arena/arena/executor/script"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/agent"
+	"github.com/arena/arena/runtime/agent/kit"
 	"github.com/arena/arena/runtime/model"
 	"github.com/arena/arena/runtime/observe"
 	"github.com/arena/arena/runtime/observe/prometheus"
@@ -43,6 +45,7 @@ type Options struct {
 // App is a host with its store, its tools and what governs them.
 type App struct {
 	Host    *agent.Host
+	Kit     *kit.Kit // equips the host's sessions
 	Policy  *policy.Policy
 	Sandbox Sandbox
 	Toolbox *toolbox.Toolbox // nil until LoadTools or FollowTools
@@ -55,6 +58,7 @@ type App struct {
 	hub       *observe.Hub
 	pool      *script.Pool
 	languages *lsp.Pool
+	commands  *command.Manager
 }
 
 // Open returns an app with the built-in tools, which the caller closes.
@@ -119,10 +123,9 @@ func open(ctx context.Context, settings *config.Settings, options Options, pipel
 			return nil, err
 		}
 	}
-	a.Host, err = agent.NewHost(ctx, agent.Options{
+	a.Host, err = a.startHost(ctx, agent.Options{
 		Equip:                a.withGateway(nil),
 		Model:                options.Model,
-		Models:               siblingsOf(options.Model),
 		Runtime:              calls,
 		Store:                a.store,
 		SessionsDir:          settings.SessionsDir(),
@@ -176,7 +179,10 @@ func (a *App) Close() (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), closePatience)
 	defer cancel()
 	if a.Host != nil {
-		err = a.Host.Close(ctx)
+		err = a.Kit.Close(ctx)
+	}
+	if a.commands != nil {
+		err = errors.Join(err, a.commands.Close())
 	}
 	flushing, abandon := context.WithTimeout(ctx, flushPatience)
 	defer abandon()

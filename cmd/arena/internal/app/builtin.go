@@ -14,5 +14,6 @@ func (a *App) builtinTools(options builtin.Options) ([]executor.ToolExecutor, er
 		return nil, a.settings.Locate(err)
 	}
 	options.Sandbox, options.LibreOffice = a.Sandbox.box, a.settings.UserGetenv("ARENA_SOFFICE_PATH")
-	return append(append(builtin.Tools(options), fetch.Tool(fetch.Options{})), paid...), nil
+	own, err := a.workspaceTools(options)
+	return append(append(own, fetch.Tool(fetch.Options{})), paid...), err
 }

@@ -16,6 +16,7 @@ const defaultMCPWait = 20 * time.Second
 // choice to the library.
 type Settings struct {
 	environment
+	equipment
 
 	// Notices tell the user which names were ignored, and why.
 	Notices []string
@@ -100,6 +101,7 @@ func Load(workspaceDir string) (*Settings, error) {
 	s.MaxWidgets = read.count("ARENA_MAX_WIDGETS", maxCount)
 	s.MCPWait = cmp.Or(read.duration("ARENA_MCP_WAIT"), defaultMCPWait)
 	s.Operations = s.readOperations(&read)
+	s.equipment = read.equipment(workspaceDir)
 	s.Debug = read.boolean("ARENA_DEBUG", false)
 	if read.err != nil {
 		return nil, s.Locate(read.err)
