@@ -186,3 +186,13 @@ func TestSkipLeavesAQuestionUnansweredAndDeniesAnApproval(t *testing.T) {
 	w.contains(s.results()[0], `"skipped":true`)
 	w.equal(w.ran("r"), 0)
 }
+
+func TestAnEquippedGuestIsNotHeldUpByTheTurnOfADeadProcess(t *testing.T) {
+	w := onSQLite(t)
+	owner := w.start(asGuest)
+	s := w.start(asGuest, equipped(agent.Equipment{})).reopen(held(w, owner).ID())
+	_, err := s.Submit(w.ctx, agent.Prompt{Text: "too soon"})
+	w.fails(err, arenaerr.Busy)
+	owner.crash()
+	w.equal(s.run("now"), "ok")
+}

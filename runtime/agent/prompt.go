@@ -122,7 +122,11 @@ func (s *Session) accept(ctx context.Context, prompt Prompt, a admission) (recei
 	// A message that is known, or will be refused, reaches no hook and stores no image.
 	if flaw != nil || s.host.options.Equip != nil || len(prompt.Attachments)+len(prompt.Images) > 0 {
 		var refusal error
-		unread := s.view(ctx, func(st *state) { receipt.Start, refusal = s.screen(st, a) })
+		screen := func(st *state) { receipt.Start, refusal = s.screen(st, a) }
+		unread := s.view(ctx, screen)
+		if refusal != nil { // perhaps for the turn of a dead process, which a new owner closes
+			_ = s.own(ctx, func(l *live) error { screen(l.state); return nil }) // else the refusal stands
+		}
 		if err = cmp.Or(unread, refusal); err != nil || receipt.Start > 0 || flaw != nil {
 			if receipt.Start == 0 {
 				err = cmp.Or(err, flaw)
