@@ -199,6 +199,7 @@ func (l *link) progress(_ context.Context, notification *sdk.ProgressNotificatio
 	r := l.requests[token]
 	l.mu.Unlock()
 	if r != nil {
+		r.chatty.Store(r.peer != nil)
 		r.call.Progress(executor.Progress{Done: params.Progress, Total: params.Total, Message: note(params.Message)})
 	}
 }

@@ -4,12 +4,15 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
 )
+
+const noticeTime = 25 * time.Millisecond
 
 // Peer is an MCP client for which a call is passed on. What the server says during
 // that call goes to the peer. Its methods are called concurrently.
@@ -60,6 +63,7 @@ func (l *link) relay(ctx context.Context, params sdk.Params) (result sdk.Result,
 		return nil, false, nil
 	}
 	if message, ok := params.(*sdk.LoggingMessageParams); ok && message != nil {
+		r.chatty.Store(true)
 		r.peer.Log(message)
 		return nil, true, nil
 	}
@@ -73,6 +77,14 @@ func (l *link) relay(ctx context.Context, params sdk.Params) (result sdk.Result,
 	responses, err := r.peer.Ask(asking, sdk.InputRequestMap{"input": input})
 	result, _ = responses["input"].(sdk.Result)
 	return result, true, err
+}
+
+// awaitLastNotices lets those that came before a reply reach the peer before it. The
+// SDK hands them over on another goroutine, and cannot say when it is done.
+func (r *request) awaitLastNotices() {
+	if r.chatty.Load() {
+		time.Sleep(noticeTime)
+	}
 }
 
 // wantLogs asks an older server for its log, once a peer is there to get it.

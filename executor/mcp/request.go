@@ -23,7 +23,8 @@ import (
 type request struct {
 	ctx    context.Context
 	call   executor.Call
-	peer   Peer // may be nil
+	peer   Peer        // may be nil
+	chatty atomic.Bool // the server has sent its peer a notice
 	asking atomic.Int32
 	turn   sync.Mutex // a call has one question open at a time
 
@@ -83,6 +84,7 @@ func (l *link) send(ctx context.Context, once func(context.Context, round) (*nee
 			l.awaitNotice(r)
 			return l.failure(ctx, err)
 		case needed == nil:
+			r.awaitLastNotices()
 			return nil
 		default:
 			next.state = needed.state

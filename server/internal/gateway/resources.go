@@ -88,8 +88,14 @@ func (f *Face) readResource(ctx context.Context, request *sdk.ReadResourceReques
 	if err := f.refresh(ctx); err != nil {
 		return nil, err
 	}
+	result := new(sdk.ReadResourceResult)
+	if request.ProtocolVersion() >= firstStatelessVersion { // the field is not exported
+		_ = json.Unmarshal([]byte(`{"resultType": "complete"}`), result)
+	}
+	result.Cacheable, result.Contents = private, []*sdk.ResourceContents{}
 	if view := f.readView(address); view != nil {
-		return &sdk.ReadResourceResult{Cacheable: private, Contents: []*sdk.ResourceContents{view}}, nil
+		result.Contents = append(result.Contents, view)
+		return result, nil
 	}
 	known := f.addresses()
 	server, uri := known.resolve(address)
@@ -103,7 +109,6 @@ func (f *Face) readResource(ctx context.Context, request *sdk.ReadResourceReques
 	} else if err != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}
 	}
-	result := &sdk.ReadResourceResult{Cacheable: private, Contents: []*sdk.ResourceContents{}}
 	for _, part := range slices.DeleteFunc(read.Contents, func(c *sdk.ResourceContents) bool { return c == nil }) {
 		if part.URI == uri || strings.TrimSpace(part.URI) == "" {
 			part.URI = address

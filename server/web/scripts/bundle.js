@@ -56,8 +56,16 @@ export async function bundle() {
     files.set(relative(join(root, "dist"), path).replaceAll(sep, "/"), Buffer.from(contents));
   }
   if (app) files.set("index.html", Buffer.from(page(app.metafile.outputs)));
+  files.set("mcp-app.view", Buffer.from(await mcpApp()));
   files.set("licenses.txt", Buffer.from(licenses(results)));
   return files;
+}
+
+// Other MCP hosts get one page that can load nothing. Its libraries are among those of the elements.
+async function mcpApp() {
+  const { outputFiles } = await build({ ...shared, minify: true, entryPoints: ["src/mcp-app/main.ts"] });
+  const head = '<!doctype html>\n<meta charset="utf-8">\n<title>Arena</title>\n<body style="margin: 0">';
+  return `${head}\n<script type="module">${outputFiles[0].text}</script>\n`;
 }
 
 function page(outputs) {
