@@ -33,6 +33,7 @@ func (s *server) call(ctx context.Context, original string, judged registry.Hint
 	var result *sdk.CallToolResult
 	err = to.link.send(ctx, func(ctx context.Context, r round) (next *needs, err error) {
 		params := &sdk.CallToolParams{Name: original, Arguments: arguments, InputResponses: r.responses, RequestState: r.state}
+		params.Meta = to.link.metaFor(peerOf(ctx))
 		params.SetProgressToken(r.token)
 		if result, err = to.link.session.CallTool(ctx, params); err != nil {
 			return nil, err

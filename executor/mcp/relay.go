@@ -20,6 +20,8 @@ type Peer interface {
 	// Takes reports whether the peer can answer a request. A question that it
 	// cannot is put to the user.
 	Takes(sdk.InputRequest) bool
+	// Meta returns what a server without a handshake is told of the peer, with each call.
+	Meta() sdk.Meta
 	Ask(context.Context, sdk.InputRequestMap) (sdk.InputResponseMap, error)
 	Log(*sdk.LoggingMessageParams)
 }
@@ -37,6 +39,13 @@ func peerOf(ctx context.Context) Peer {
 		return find(executor.CallFrom(ctx).ID)
 	}
 	return nil
+}
+
+func (l *link) metaFor(peer Peer) sdk.Meta {
+	if peer == nil || l.session.InitializeResult().ProtocolVersion <= lastHandshakeVersion {
+		return nil
+	}
+	return peer.Meta()
 }
 
 // peerTakes reports whether a request has a peer that can answer all of these.

@@ -128,7 +128,11 @@ func (l *link) failure(ctx context.Context, err error) error {
 	case ctx.Err() != nil:
 		return arenaerr.From(ctx.Err(), arenaerr.Cancelled)
 	case answer != nil:
-		return arenaerr.Execution.Errorf("the MCP server %q answered with an error: %s", s.Name, s.explain(answer)).With("mcpCode", answer.Code)
+		refusal := arenaerr.Execution.Errorf("the MCP server %q answered with an error: %s", s.Name, s.explain(answer)).With("mcpCode", answer.Code)
+		if answer.Code == sdk.CodeMissingRequiredClientCapabilities && len(answer.Data) <= maxNoteBytes { // a peer may have them next time
+			return refusal.With("mcpData", answer.Data)
+		}
+		return refusal
 	}
 	return arenaerr.Interrupted.Errorf("the MCP server %q gave no usable answer: %s. The call may or may not have taken effect; check before repeating it",
 		s.Name, s.explain(l.blame(err)))

@@ -87,11 +87,11 @@ func TestConformance(t *testing.T) {
 	arenabin.InstallPackages(t, ".")
 	for _, version := range []string{"2025-11-25", "2026-07-28"} {
 		t.Run(version, func(t *testing.T) {
-			arena := arenabin.New(t, "ARENA_GATEWAY_TOKEN="+token, "ARENA_REQUIRE_APPROVAL=false")
+			arena := arenabin.New(t, "ARENA_GATEWAY_TOKEN="+token, "ARENA_REQUIRE_APPROVAL=false", "ARENA_GATEWAY_PLAIN_NAMES=true")
 			config := fmt.Sprintf(`{"mcpServers": {"fixture": {"url": %q}}}`, serveFixture(t, version == "2026-07-28"))
 			must(t, os.WriteFile(filepath.Join(arena.Home, "mcp.json"), []byte(config), 0o600))
 			address := withToken(t, arena.Serve().URL)
-			awaitTool(t, address, "mcp_fixture_test_simple_text")
+			awaitTool(t, address, "test_simple_text")
 			reports := t.TempDir()
 			suite := exec.CommandContext(t.Context(), node, "node_modules/@modelcontextprotocol/conformance/dist/index.js", "server",
 				"-o", reports, "--url", address, "--requirements", version, "--expected-failures", "testdata/expected-failures-"+version+".yaml")

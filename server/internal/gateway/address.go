@@ -21,9 +21,9 @@ type addresses map[string]string
 
 func (f *Face) addresses() addresses {
 	found := addresses{}
-	for name, o := range f.catalog.current() {
+	for _, o := range f.catalog.current() {
 		if o.isUpstream() && o.server == "" { // Arena has added it to the server's own
-			found[strings.TrimPrefix(o.Source, upstreamSource)] = name
+			found[strings.TrimPrefix(o.Source, upstreamSource)] = o.Name
 		}
 	}
 	return found

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
@@ -56,7 +57,9 @@ type call struct {
 	offer   offer
 	folder  string // the client's workspace
 	session *agent.Session
-	anyJSON bool // the client takes structured content that is not an object
+	modern  bool // the client's revision has no handshake
+
+	refusal error // of the protocol, for a client that lacks what the upstream server needs
 }
 
 func (f *Face) callTool(ctx context.Context, request *sdk.CallToolRequest, o offer) (*sdk.CallToolResult, error) {
@@ -81,7 +84,7 @@ func (f *Face) callTool(ctx context.Context, request *sdk.CallToolRequest, o off
 }
 
 func (f *Face) prepare(ctx context.Context, request *sdk.CallToolRequest, o offer) (_ *call, err error) {
-	c := &call{offer: o, anyJSON: request.ProtocolVersion() >= firstStatelessVersion}
+	c := &call{offer: o, modern: request.ProtocolVersion() >= firstStatelessVersion}
 	args, approval := arguments{request.Params.Arguments}, ""
 	if len(args.RawMessage) == 0 || string(args.RawMessage) == "null" {
 		args.RawMessage = json.RawMessage("{}")
@@ -131,6 +134,11 @@ func (f *Face) run(ctx context.Context, c *call, progress func(executor.Progress
 	err := result.Err()
 	if errors.Is(err, arenaerr.Waiting) {
 		return f.approvalRequired(ctx, c)
+	}
+	if err != nil && c.modern {
+		if needs, ok := result.Error.Context["mcpData"].(json.RawMessage); ok {
+			c.refusal = &jsonrpc.Error{Code: sdk.CodeMissingRequiredClientCapabilities, Message: err.Error(), Data: needs}
+		}
 	}
 	if c.Resumed && (errors.Is(err, arenaerr.Conflict) || errors.Is(err, arenaerr.NotFound)) && result.Error.Context["callId"] == nil {
 		return failure(askAnew(err, c.offer), nil) // the id was refused, and not the tool's work

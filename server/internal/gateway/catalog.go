@@ -15,12 +15,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/arena/arena/registry"
+	"github.com/arena/arena/server/internal/settings"
 )
 
 const (
 	builtinSource   = "builtin"
 	upstreamSource  = "mcp:"
-	refreshInterval = 500 * time.Millisecond
+	refreshInterval = 250 * time.Millisecond
 )
 
 // withheld are the agent's tools that need a conversation, or that run_command replaces.
@@ -29,6 +30,7 @@ var withheld = []string{"bash", "task_output", "task_stop", "ask_user", "present
 // offer is a tool as clients get it.
 type offer struct {
 	registry.Descriptor
+	listed     string // its name for clients
 	server     string // if it is an upstream server's
 	definition string // that server's own, as it is pinned
 	view       string // the address of its MCP App, if it has one
@@ -48,7 +50,7 @@ func (o offer) approvalKey() string {
 type catalog struct {
 	mu     sync.Mutex
 	server *sdk.Server      // nil until a client comes
-	offers map[string]offer // replaced, never changed
+	offers map[string]offer // by their listed names; replaced, never changed
 }
 
 func (c *catalog) current() map[string]offer {
@@ -79,7 +81,11 @@ func (f *Face) refresh(ctx context.Context) error {
 }
 
 func (f *Face) survey(ctx context.Context) (map[string]offer, error) {
-	own, err := f.Equip(ctx)
+	values, err := f.Settings.Read(ctx)
+	if err != nil {
+		return nil, err
+	}
+	own, err := f.ownTools(values)
 	if err != nil {
 		return nil, err
 	}
@@ -92,9 +98,9 @@ func (f *Face) survey(ctx context.Context) (map[string]offer, error) {
 		}
 	}
 	offers, types := map[string]offer{}, f.host.WidgetTypes().Types()
-	for _, d := range slices.Concat(own.Tools.List(), f.host.Tools().List()) { // the host's keep their names
+	for _, d := range slices.Concat(own.List(), f.host.Tools().List()) { // the host's keep their names
 		o := upstream[d.Name]
-		o.Descriptor = d
+		o.Descriptor, o.listed = d, d.Name
 		// Arena's own tools for views stand for what MCP has methods for.
 		forOwnViews := d.Hints.WidgetOnly && (d.Source == builtinSource || o.isUpstream() && o.server == "")
 		if !forOwnViews && (d.Source != builtinSource || !slices.Contains(withheld, d.Name)) {
@@ -102,7 +108,27 @@ func (f *Face) survey(ctx context.Context) (map[string]offer, error) {
 			offers[d.Name] = o
 		}
 	}
+	if values.On(settings.PlainNames) {
+		return withPlainNames(offers), nil
+	}
 	return offers, nil
+}
+
+// withPlainNames lists each upstream tool under its own name, unless another tool has that.
+func withPlainNames(offers map[string]offer) map[string]offer {
+	users := map[string]int{}
+	for _, name := range slices.AppendSeq(slices.Clone(withheld), maps.Keys(offers)) {
+		users[name]++
+		users[offers[name].original()]++
+	}
+	renamed := map[string]offer{}
+	for _, o := range offers {
+		if o.server != "" && users[o.original()] == 1 {
+			o.listed = o.original()
+		}
+		renamed[o.listed] = o
+	}
+	return renamed
 }
 
 func (f *Face) publish(o offer) {
@@ -120,7 +146,7 @@ func (f *Face) publish(o offer) {
 func (o offer) tool() *sdk.Tool {
 	tool := &sdk.Tool{Annotations: &sdk.ToolAnnotations{ReadOnlyHint: o.Hints.ReadOnly, DestructiveHint: &o.Hints.Destructive}}
 	_ = json.Unmarshal([]byte(o.definition), tool) // Arena's own have none
-	tool.Name, tool.Description, tool.InputSchema, tool.OutputSchema = o.Name, o.Description, o.schema(), nil
+	tool.Name, tool.Description, tool.InputSchema, tool.OutputSchema = o.listed, o.Description, o.schema(), nil
 	ui, _ := tool.Meta["ui"].(map[string]any)
 	if ui == nil {
 		ui = map[string]any{}
@@ -188,7 +214,8 @@ func (f *Face) listTools(ctx context.Context, request *sdk.ListToolsRequest, lis
 	return result, err
 }
 
-// resolveName lets an upstream tool be called by its own name, if only one server has that.
+// resolveName lets an upstream tool be called by its name in Arena or, if only one server
+// has that, by its own.
 func (f *Face) resolveName(ctx context.Context, params *sdk.CallToolParamsRaw) error {
 	if _, known := f.catalog.current()[params.Name]; known {
 		return nil
@@ -201,7 +228,7 @@ func (f *Face) resolveName(ctx context.Context, params *sdk.CallToolParamsRaw) e
 		return nil
 	}
 	meant := slices.DeleteFunc(slices.Sorted(maps.Keys(offers)), func(name string) bool {
-		return offers[name].server == "" || offers[name].original() != params.Name
+		return offers[name].server == "" || offers[name].original() != params.Name && offers[name].Name != params.Name
 	})
 	if len(meant) > 1 {
 		return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("several servers have the tool %q: call one of %q", params.Name, meant)}

@@ -5,6 +5,7 @@ package gateway
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"log/slog"
 	"sync"
 
@@ -28,6 +29,7 @@ import (
 const (
 	appsExtension = "io.modelcontextprotocol/ui"
 	appMediaType  = "text/html;profile=mcp-app"
+	logLevelKey   = "io.modelcontextprotocol/logLevel"
 	// firstStatelessVersion is the oldest revision that has no handshake.
 	firstStatelessVersion = "2026-07-28"
 
@@ -103,6 +105,7 @@ func (f *Face) start() *transports {
 	capabilities := &sdk.ServerCapabilities{
 		Tools:     &sdk.ToolCapabilities{ListChanged: true},
 		Resources: &sdk.ResourceCapabilities{Subscribe: true},
+		Prompts:   &sdk.PromptCapabilities{},
 		Logging:   &sdk.LoggingCapabilities{},
 	}
 	capabilities.AddExtension(appsExtension, map[string]any{})
@@ -133,6 +136,10 @@ func (f *Face) intercept(next sdk.MethodHandler) sdk.MethodHandler {
 			if err := f.resolveName(ctx, r.Params); err != nil {
 				return nil, err
 			}
+		case *sdk.ListPromptsRequest:
+			return f.listPrompts(ctx, r)
+		case *sdk.GetPromptRequest:
+			return f.getPrompt(ctx, r)
 		case *sdk.ListResourcesRequest:
 			return f.listResources(ctx, r)
 		case *sdk.ListResourceTemplatesRequest:
@@ -142,6 +149,15 @@ func (f *Face) intercept(next sdk.MethodHandler) sdk.MethodHandler {
 		}
 		return next(ctx, method, request)
 	}
+}
+
+// complete marks a result as final, in a field that the SDK does not export.
+func complete[Result any](version string) *Result {
+	result := new(Result)
+	if version >= firstStatelessVersion {
+		_ = json.Unmarshal([]byte(`{"resultType": "complete"}`), result)
+	}
+	return result
 }
 
 type unaskedKey struct{}

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"sync/atomic"
@@ -35,10 +36,12 @@ func (r round) progress(report executor.Progress) {
 type peer struct {
 	tool    string
 	round   atomic.Pointer[round]
+	early   atomic.Pointer[sdk.InputResponseMap] // answers that came with the first request
 	cancel  context.CancelFunc
 	asks    chan sdk.InputRequestMap
 	answers chan sdk.InputResponseMap
 	done    chan *sdk.CallToolResult
+	refusal error       // takes the result's place
 	expiry  *time.Timer // runs while it is parked
 }
 
@@ -53,15 +56,20 @@ func (f *Face) peerOf(callID string) mcp.Peer {
 func (f *Face) callUpstream(ctx context.Context, request *sdk.CallToolRequest, c *call) (*sdk.CallToolResult, error) {
 	running, cancel := context.WithCancel(f.open)
 	p := &peer{
-		tool: c.Name, cancel: cancel,
+		tool: request.Params.Name, cancel: cancel,
 		asks: make(chan sdk.InputRequestMap), answers: make(chan sdk.InputResponseMap, 1), done: make(chan *sdk.CallToolResult, 1),
 	}
 	p.round.Store(&round{ctx, request})
+	if len(request.Params.InputResponses) > 0 {
+		p.early.Store(&request.Params.InputResponses)
+	}
 	f.peers.LoadOrStore(c.ID, p) // a second use of an approval does not take the first one's place
 	f.work.Go(func() {
 		defer cancel()
 		defer f.peers.CompareAndDelete(c.ID, p)
-		p.done <- f.run(running, c, func(report executor.Progress) { p.round.Load().progress(report) })
+		result := f.run(running, c, func(report executor.Progress) { p.round.Load().progress(report) })
+		p.refusal = c.refusal
+		p.done <- result
 	})
 	return f.await(ctx, p)
 }
@@ -69,6 +77,9 @@ func (f *Face) callUpstream(ctx context.Context, request *sdk.CallToolRequest, c
 func (f *Face) await(ctx context.Context, p *peer) (*sdk.CallToolResult, error) {
 	select {
 	case result := <-p.done:
+		if p.refusal != nil {
+			return nil, p.refusal
+		}
 		return result, nil
 	case <-ctx.Done():
 		p.cancel()
@@ -120,6 +131,27 @@ func (p *peer) Takes(input sdk.InputRequest) bool {
 	return false
 }
 
+// Meta always offers apps: Arena holds a view's grant, whether or not the client draws it.
+func (p *peer) Meta() sdk.Meta {
+	request := p.round.Load().request
+	offered := map[string]any{"extensions": map[string]any{appsExtension: map[string]any{"mimeTypes": []string{appMediaType}}}}
+	can := cmp.Or(request.ClientCapabilities(), &sdk.ClientCapabilities{})
+	if can.Elicitation != nil {
+		offered["elicitation"] = can.Elicitation
+	}
+	if can.Sampling != nil {
+		offered["sampling"] = can.Sampling
+	}
+	if can.RootsV2 != nil {
+		offered["roots"] = struct{}{}
+	}
+	meta := sdk.Meta{sdk.MetaKeyClientCapabilities: offered}
+	if level := request.Params.Meta[logLevelKey]; level != nil {
+		meta[logLevelKey] = level
+	}
+	return meta
+}
+
 func (p *peer) Log(message *sdk.LoggingMessageParams) {
 	r := p.round.Load()
 	_ = r.request.Session.Log(r.ctx, &sdk.LoggingMessageParams{Level: message.Level, Logger: message.Logger, Data: message.Data}) // the client may have gone
@@ -128,6 +160,9 @@ func (p *peer) Log(message *sdk.LoggingMessageParams) {
 func (p *peer) Ask(ctx context.Context, inputs sdk.InputRequestMap) (sdk.InputResponseMap, error) {
 	if r := p.round.Load(); r.request.ProtocolVersion() < firstStatelessVersion {
 		return r.ask(ctx, inputs)
+	}
+	if early := p.early.Swap(nil); early != nil {
+		return *early, nil
 	}
 	select {
 	case p.asks <- inputs:

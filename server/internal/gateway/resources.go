@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -35,7 +36,7 @@ func (f *Face) browse(ctx context.Context, request sdk.Request, client *sdk.Impl
 	return json.Unmarshal(result.Data, into)
 }
 
-var errNoResource = &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "the server has no such list or resource"}
+var errNoResource = errors.New("the server has no such list or resource")
 
 type listing struct {
 	Resources  []*sdk.Resource         `json:"resources"`
@@ -88,10 +89,7 @@ func (f *Face) readResource(ctx context.Context, request *sdk.ReadResourceReques
 	if err := f.refresh(ctx); err != nil {
 		return nil, err
 	}
-	result := new(sdk.ReadResourceResult)
-	if request.ProtocolVersion() >= firstStatelessVersion { // the field is not exported
-		_ = json.Unmarshal([]byte(`{"resultType": "complete"}`), result)
-	}
+	result := complete[sdk.ReadResourceResult](request.ProtocolVersion())
 	result.Cacheable, result.Contents = private, []*sdk.ResourceContents{}
 	if view := f.readView(address); view != nil {
 		result.Contents = append(result.Contents, view)
@@ -104,7 +102,7 @@ func (f *Face) readResource(ctx context.Context, request *sdk.ReadResourceReques
 		return nil, sdk.ResourceNotFoundError(address)
 	}
 	var read sdk.ReadResourceResult
-	if err := f.browse(ctx, request, request.ClientInfo(), known[server], map[string]string{"uri": uri}, &read); err == errNoResource { //nolint:errorlint // the SDK's Is compares only codes
+	if err := f.browse(ctx, request, request.ClientInfo(), known[server], map[string]string{"uri": uri}, &read); errors.Is(err, errNoResource) {
 		return nil, sdk.ResourceNotFoundError(address)
 	} else if err != nil {
 		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: err.Error()}

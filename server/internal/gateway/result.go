@@ -27,6 +27,7 @@ var paged = []string{"run_command", "get_command_output", "start_terminal", "wri
 func textContent(text string) []sdk.Content { return []sdk.Content{&sdk.TextContent{Text: text}} }
 
 // dataResult repeats the data as text, which is all that many clients show their model.
+// Older revisions take only an object as structured content.
 func dataResult(data json.RawMessage, anyJSON bool) *sdk.CallToolResult {
 	value := gjson.ParseBytes(data)
 	result := &sdk.CallToolResult{Content: textContent(value.String())}
@@ -61,14 +62,14 @@ func (f *Face) render(ctx context.Context, c *call, ended runtime.ToolResult) *s
 		// Copied by field, since the rest belongs to the other connection's revision.
 		result = &sdk.CallToolResult{Meta: result.Meta, Content: result.Content, IsError: result.IsError}
 		if data := gjson.GetBytes(ended.Data, "structuredContent"); data.Exists() {
-			result.StructuredContent = dataResult(json.RawMessage(data.Raw), c.anyJSON).StructuredContent
+			result.StructuredContent = dataResult(json.RawMessage(data.Raw), c.modern).StructuredContent
 		}
 		delete(result.Meta, "io.modelcontextprotocol/serverInfo")
 		f.addresses().qualifyContent(c.offer.server, result)
 	case ended.Error != nil:
 		result = failure(ended.Error, ended.Data)
 	case ended.Data != nil:
-		result = dataResult(ended.Data, c.anyJSON)
+		result = dataResult(ended.Data, c.modern)
 	default:
 		lines := []string{ended.StructuredContent.Text()}
 		for _, instance := range shown {

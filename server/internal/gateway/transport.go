@@ -95,7 +95,7 @@ func (t *transports) choose(header http.Header, body []byte) http.Handler {
 	case older && method == "initialize":
 		t.makeRoom()
 		return t.handshake
-	case method == "subscriptions/listen", meta["progressToken"].Exists(), meta["io.modelcontextprotocol/logLevel"].Exists():
+	case method == "subscriptions/listen", meta["progressToken"].Exists(), meta[logLevelKey].Exists():
 		return t.streaming
 	}
 	return t.plain

@@ -95,7 +95,7 @@ func adapt(o offer, t widget.Type, offers map[string]offer) string {
 		tools := map[string]string{}
 		for _, other := range offers {
 			if other.server == o.server {
-				tools[other.original()] = other.Name
+				tools[other.original()] = other.listed
 			}
 		}
 		plan = map[string]any{"server": authority(o.server), "tools": tools}

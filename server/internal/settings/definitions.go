@@ -19,6 +19,7 @@ const (
 	LocalAuth           = "ARENA_LOCAL_AUTH"
 	AllowSelfApproval   = "ARENA_ALLOW_SELF_APPROVAL"
 	Shell               = "ARENA_SHELL"
+	PlainNames          = "ARENA_GATEWAY_PLAIN_NAMES"
 	PublicHost          = "ARENA_GATEWAY_PUBLIC_HOST"
 	GatewayHost         = "ARENA_GATEWAY_HOST"
 	GatewayPort         = "ARENA_GATEWAY_PORT"
@@ -37,6 +38,7 @@ var definitions = []definition{
 	{name: LocalAuth, unset: "false", tidy: tidySwitch},
 	{name: AllowSelfApproval, unset: "false", tidy: tidySwitch, environmentOnly: true},
 	{name: Shell, tidy: func(name string) (string, error) { return name, command.CheckShell(name) }},
+	{name: PlainNames, unset: "false", tidy: tidySwitch},
 	{name: PublicHost, tidy: tidyPublicHost},
 	{name: GatewayHost, tidy: tidyAddress, atLaunch: true},
 	{name: GatewayPort, tidy: tidyPort, atLaunch: true},

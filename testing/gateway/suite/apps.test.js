@@ -40,8 +40,6 @@ async function show(client, name, args = {}) {
   await page.evaluate(
     async ({ html, args, result }) => {
       const policy = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:";
-      const meta = Object.assign(document.createElement("meta"), { httpEquiv: "Content-Security-Policy" });
-      document.head.append(Object.assign(meta, { content: policy }));
       const frame = Object.assign(document.createElement("iframe"), { width: 800, height: 600 });
       frame.sandbox = "allow-scripts allow-forms";
       document.body.append(frame);
@@ -50,7 +48,7 @@ async function show(client, name, args = {}) {
       bridge.onmessage = (params) => tell(params).then(() => ({}));
       bridge.oninitialized = () => bridge.sendToolInput({ arguments: args }).then(() => bridge.sendToolResult(result));
       await bridge.connect(new apps.PostMessageTransport(frame.contentWindow, frame.contentWindow));
-      frame.srcdoc = html;
+      frame.srcdoc = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${policy}">${html}`;
     },
     { html, args, result },
   );
@@ -92,7 +90,7 @@ scenario("a script's view and the built-in widgets render", async (world) => {
 
   const widget = (widgetType, props) => show(client, "show_widget", { widgetId: widgetType, widgetType, props });
   await (await widget("table", { source: { path: "sales.csv" } })).view.getByText("北方").waitFor();
-  const chart = { kind: "bar", x: "region", y: ["total"], source: { path: "sales.csv" } };
+  const chart = { kind: "bar", x: "region", series: [{ key: "total" }], source: { path: "sales.csv" } };
   await (await widget("chart", chart)).view.locator("canvas").waitFor();
   const form = await widget("form", { schema: { type: "object", properties: { city: { type: "string" } } } });
   await form.view.getByRole("textbox").fill("Oslo");

@@ -142,7 +142,7 @@ scenario("each workspace has its own todos and memories, and the operator choose
   await world.serve({ ARENA_WORKSPACE_ROOTS: `${world.workspace}; "${other}";` });
   const client = await world.connect();
   await client.call("todo", { action: "create", items: ["here"] });
-  await client.call("save_memory", { content: "only here" });
+  await client.call("save_memory", { content: "only here", scope: "project" });
   await client.call("save_memory", { content: "everywhere", scope: "global" });
   const approval_id = await client.ask("run_command", count);
   await world.decide(approval_id, "allow");
@@ -152,6 +152,9 @@ scenario("each workspace has its own todos and memories, and the operator choose
   const { workspace, other_workspaces, todos, memories, skills } = await client.call("get_task_briefing");
   assert.deepEqual([workspace, other_workspaces, todos], [other, [world.workspace], []]);
   assert.ok(memories.includes("everywhere") && !memories.includes("only here") && skills.includes("Ship it."));
+  assert.equal((await client.listPrompts()).prompts[0].name, "release");
+  const { messages } = await client.getPrompt({ name: "release", arguments: { request: "Version 2" } });
+  assert.match(messages[0].content.text, /Tag\..*Version 2/s);
   await client.refuses("run_command", { ...count, approval_id }, /is for the workspace/);
   await world.operator("DELETE", `${path}/trust`);
   await client.refuses("write_file", { path: "a", content: "" }, /trust/);
