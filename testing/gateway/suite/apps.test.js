@@ -1,7 +1,7 @@
 // Another host, made of the official bridge, draws what the gateway serves.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { after, before } from "node:test";
+import { after, afterEach, before } from "node:test";
 import { fileURLToPath } from "node:url";
 import { chromium } from "../../browser/node_modules/playwright-core/index.mjs";
 import { scenario } from "./world.js";
@@ -18,6 +18,7 @@ before(async () => {
   const args = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"];
   browser = await chromium.launch({ executablePath: process.env.ARENA_TEST_CHROMIUM, args });
 });
+afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
 after(() => browser?.close());
 
 /** Calls a tool and shows its view under the protocol's default CSP. `nextCall` waits for one by the view. */
@@ -28,12 +29,12 @@ async function show(client, name, args = {}) {
   const [{ text: html }] = (await client.readResource({ uri })).contents;
   const result = await client.callTool({ name, arguments: args });
   const page = await browser.newPage();
-  const waiting = { call: () => {}, message: () => {} };
-  await page.exposeFunction("tell", (params) => waiting.message(params));
+  const waiting = {};
+  await page.exposeFunction("tell", (kind, params) => waiting[kind]?.(params));
   await page.exposeFunction("callTool", async (params) => {
     assert.ok(tools.some((tool) => tool.name === params.name));
     const reply = await client.callTool(params);
-    waiting.call({ name: params.name, reply });
+    waiting.call?.({ name: params.name, reply });
     return reply;
   });
   await page.addScriptTag({ path: process.env.ARENA_TEST_BRIDGE });
@@ -43,17 +44,28 @@ async function show(client, name, args = {}) {
       const frame = Object.assign(document.createElement("iframe"), { width: 800, height: 600 });
       frame.sandbox = "allow-scripts allow-forms";
       document.body.append(frame);
-      const bridge = new apps.AppBridge(null, { name: "other", version: "1" }, { serverTools: {}, message: {} });
+      const bridge = new apps.AppBridge(
+        null,
+        { name: "other", version: "1" },
+        { serverTools: {}, message: {}, updateModelContext: {} },
+      );
       bridge.oncalltool = callTool;
-      bridge.onmessage = (params) => tell(params).then(() => ({}));
+      bridge.onmessage = (params) => tell("message", params).then(() => ({}));
+      bridge.onupdatemodelcontext = (params) => tell("context", params).then(() => ({}));
       bridge.oninitialized = () => bridge.sendToolInput({ arguments: args }).then(() => bridge.sendToolResult(result));
       await bridge.connect(new apps.PostMessageTransport(frame.contentWindow, frame.contentWindow));
       frame.srcdoc = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${policy}">${html}`;
     },
     { html, args, result },
   );
-  const next = (kind) => new Promise((resolve) => Object.assign(waiting, { [kind]: resolve }));
-  return { uri, view: page.frameLocator("iframe"), nextCall: () => next("call"), nextMessage: () => next("message") };
+  const next = (kind) => () => new Promise((resolve) => Object.assign(waiting, { [kind]: resolve }));
+  return {
+    uri,
+    view: page.frameLocator("iframe"),
+    nextCall: next("call"),
+    nextMessage: next("message"),
+    nextContext: next("context"),
+  };
 }
 
 scenario("upstream apps call their own server's tools", async (world) => {
@@ -85,8 +97,8 @@ scenario("a script's view and the built-in widgets render", async (world) => {
   await world.serve();
   const client = await world.connect({ capabilities });
   const counter = await show(client, "counter", { count: 41 });
-  const [counted] = await Promise.all([counter.nextCall(), counter.view.getByRole("button", { name: "41" }).click()]);
-  assert.deepEqual(counted.reply.structuredContent, { stored: true });
+  const clicked = [counter.nextCall(), counter.nextContext(), counter.view.getByRole("button", { name: "41" }).click()];
+  assert.deepEqual((await Promise.all(clicked))[0].reply.structuredContent, { stored: true });
 
   const widget = (widgetType, props) => show(client, "show_widget", { widgetId: widgetType, widgetType, props });
   await (await widget("table", { source: { path: "sales.csv" } })).view.getByText("北方").waitFor();

@@ -138,7 +138,9 @@ scenario("file tools leave the workspace only by the setting, and never for Aren
 scenario("each workspace has its own todos and memories, and the operator chooses", async (world) => {
   const other = join(world.root, "other");
   await mkdir(other);
-  await world.write(other, { ".agents/skills/release/SKILL.md": "---\nname: release\ndescription: Ship it.\n---\nTag." });
+  await world.write(other, {
+    ".agents/skills/release/SKILL.md": "---\nname: release\ndescription: Ship it.\n---\nTag.",
+  });
   await world.serve({ ARENA_WORKSPACE_ROOTS: `${world.workspace}; "${other}";` });
   const client = await world.connect();
   await client.call("todo", { action: "create", items: ["here"] });

@@ -79,7 +79,11 @@ class World {
 
   async serve(env = {}) {
     this.#operatorToken ??= this.cli("token", "rotate", "operator").trim();
-    this.#server = spawn(arena, ["serve", "--port", "0"], { cwd: this.workspace, env: { ...this.env, ...env }, timeout });
+    this.#server = spawn(arena, ["serve", "--port", "0"], {
+      cwd: this.workspace,
+      env: { ...this.env, ...env },
+      timeout,
+    });
     this.#server.stderr.on("data", (text) => {
       this.stderr += text;
     });
