@@ -102,6 +102,7 @@ type Status struct {
 	State       State        `json:"state"`
 	Protocol    string       `json:"protocolVersion,omitempty"`
 	Restarts    int          `json:"restarts"` // connections after the first
+	Changes     int          `json:"-"`        // of its lists, that it has announced and Tools takes in
 	Tools       []ToolStatus `json:"tools"`
 	Diagnostics []Diagnostic `json:"diagnostics"`      // what is wrong now
 	Stderr      string       `json:"stderr,omitempty"` // its last 16 KiB

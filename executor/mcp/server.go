@@ -241,7 +241,7 @@ func (s *server) status() Status {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	status := Status{
-		Name: s.Name, State: s.state, Protocol: s.protocol, Restarts: max(0, s.connections-1),
+		Name: s.Name, State: s.state, Protocol: s.protocol, Restarts: max(0, s.connections-1), Changes: s.listed,
 		Tools: []ToolStatus{}, Diagnostics: []Diagnostic{}, Stderr: s.scrub.Replace(s.stderr.String()),
 	}
 	if s.failure != "" {

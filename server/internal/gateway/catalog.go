@@ -33,6 +33,7 @@ type offer struct {
 	listed     string // its name for clients
 	server     string // if it is an upstream server's
 	definition string // that server's own, as it is pinned
+	changes    int    // that it has announced, so that each is passed on
 	view       string // the address of its MCP App, if it has one
 }
 
@@ -93,7 +94,7 @@ func (f *Face) survey(ctx context.Context) (map[string]offer, error) {
 	for _, client := range f.Upstream() {
 		for _, server := range client.Status() {
 			for _, tool := range server.Tools {
-				upstream[tool.Name] = offer{server: server.Name, definition: string(tool.Definition)}
+				upstream[tool.Name] = offer{server: server.Name, changes: server.Changes, definition: string(tool.Definition)}
 			}
 		}
 	}
