@@ -38,7 +38,13 @@ func (h *Host) Create(ctx context.Context, options Options) (*Session, error) {
 	h.mu.Lock()
 	if h.closed {
 		h.mu.Unlock()
-		return nil, errHostClosed
+		err := error(errHostClosed)
+		for _, source := range options.Sources {
+			if source.Close != nil {
+				err = errors.Join(err, source.Close())
+			}
+		}
+		return nil, err
 	}
 	h.creating.Add(1)
 	h.mu.Unlock()

@@ -19,7 +19,7 @@ import (
 // the parent's session. So every client of the parent sees them, with no new protocol.
 const (
 	relayName   = "ask_for_subagent"
-	relayPrefix = "relay/"
+	relayPrefix = "relay:"
 )
 
 type relayArgs struct {
@@ -47,7 +47,7 @@ func (k *Kit) Original(ctx context.Context, request agent.Request) (agent.Reques
 	if !relayed || request.Name != relayName || request.Origin.Kind != executor.FromHost {
 		return request, nil
 	}
-	childID, requestID, _ := strings.Cut(address, "/")
+	childID, requestID, _ := strings.Cut(address, ":")
 	child, err := k.host.Open(ctx, childID)
 	if err != nil {
 		return request, err
@@ -105,7 +105,7 @@ func relay(ctx context.Context, parent, child *agent.Session, name string, reque
 		questions[i].Question = "The sub-agent " + name + " asks: " + questions[i].Question
 	}
 	params, _ := json.Marshal(relayArgs{questions}) // strings and booleans
-	call := runtime.Call{ID: relayPrefix + child.ID() + "/" + request.RequestID, Name: relayName, Params: params}
+	call := runtime.Call{ID: relayPrefix + child.ID() + ":" + request.RequestID, Name: relayName, Params: params}
 	result := parent.Call(ctx, call)
 	if err := ctx.Err(); err != nil {
 		return err
@@ -114,7 +114,7 @@ func relay(ctx context.Context, parent, child *agent.Session, name string, reque
 		if err != nil {
 			return err
 		}
-		if answered, ok := e.Body.(entry.InputAnswered); ok && answered.CallID == call.ID {
+		if answered, ok := e.Body.(entry.InputAnswered); ok && answered.RequestID == call.ID {
 			if len(answered.Answers) == 0 {
 				return child.Skip(ctx, request.RequestID, answered.By)
 			}

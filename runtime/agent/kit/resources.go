@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"html"
+	"maps"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -110,6 +111,7 @@ func (h *shelf) get(s *agent.Session, load func() *Resources) *Resources {
 	found = shelved{load(), time.Now()}
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	maps.DeleteFunc(h.loaded, func(_ shelfKey, old shelved) bool { return found.at.Sub(old.at) >= shelfLife })
 	if h.loaded == nil || len(h.loaded) >= maxShelved {
 		h.loaded = map[shelfKey]shelved{}
 	}
