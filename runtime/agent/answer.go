@@ -40,7 +40,8 @@ func (s *state) pending(session string) (requests []Request) {
 	return requests
 }
 
-// Pending returns the open requests of all sessions, oldest first.
+// Pending returns the open requests of all sessions, oldest first. It leaves out those
+// of a session that has a parent, where they are put again.
 func (h *Host) Pending(ctx context.Context) ([]Request, error) {
 	waiting, err := h.store.List(ctx, store.Query{Status: store.Waiting, WithHidden: true})
 	if err != nil {
@@ -48,6 +49,9 @@ func (h *Host) Pending(ctx context.Context) ([]Request, error) {
 	}
 	var requests []Request
 	for _, info := range waiting {
+		if setup, _ := SetupOf(info); setup.Parent != "" { // damage is reported below
+			continue
+		}
 		now, err := (&Session{host: h, info: info}).Snapshot(ctx)
 		if errors.Is(err, arenaerr.Corrupt) {
 			h.report(ctx, "reading a waiting session", info.ID, err)
@@ -132,7 +136,7 @@ func (s *Session) ApproveAlways(ctx context.Context, requestID, by string) (poli
 		if approval := c.request.Approval; approval == nil || !time.Now().Before(approval.Expires) {
 			refusal = errNotPending
 		} else {
-			tool := registry.Descriptor{Name: c.Name, Source: approval.Source}
+			tool := registry.Descriptor{Name: c.request.Name, Source: approval.Source}
 			request = runtime.Request{CallID: c.ID, Tool: tool, Params: approval.Params, Origin: c.Origin, Scope: s.scope()}
 		}
 	})
@@ -179,7 +183,9 @@ func (s *state) checkAnswer(a answer) (*openCall, []executor.Answer, error) {
 	if c.request.ClientParams != nil {
 		return nil, nil, arenaerr.Validation.Errorf("%s waits for its result from the client, and not for an answer", c.Name)
 	}
-	if a.Skip {
+	if a.Skip && c.request.Approval != nil {
+		return c, verdict(false), nil
+	} else if a.Skip {
 		return c, []executor.Answer{}, nil
 	}
 	questions, given := c.request.Questions, a.Answers

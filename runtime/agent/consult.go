@@ -2,6 +2,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -91,9 +92,28 @@ func (j journal) ask(ctx context.Context, c runtime.Consultation, questions []ex
 		if call.asked > 0 {
 			id = fmt.Sprintf("%s#%d", id, call.asked+1)
 		}
+		if original := call.relayed; original != nil {
+			return &entry.InputRequested{RequestID: id, Questions: questions, Name: original.Name, Approval: original.Approval}
+		}
 		return &entry.InputRequested{RequestID: id, Questions: questions}
 	})
 	return answers, err
+}
+
+// Relay has a running tool put another session's request to its own session's user,
+// as the same approval or the same questions. It returns once that is settled. The
+// answer is in the log, under the id of the tool's call.
+func Relay(ctx context.Context, request entry.InputRequested) error {
+	call := executor.CallFrom(ctx)
+	if session, ok := ctx.Value(journalKey{}).(journal); ok {
+		session.read(func(st *state) {
+			if c := st.call(call.ID); c != nil {
+				c.relayed = &request
+			}
+		})
+	}
+	_, err := call.Ask(ctx, request.Questions)
+	return err
 }
 
 // consult returns once need, which looks at the log's record of the call, has
@@ -114,7 +134,7 @@ func (j journal) consult(ctx context.Context, c runtime.Consultation, need func(
 		if request == nil {
 			return nil
 		}
-		request.CallID, request.Name, request.Origin, request.Durable = call.ID, call.Name, call.Origin, c.Resumable
+		request.CallID, request.Name, request.Origin, request.Durable = call.ID, cmp.Or(request.Name, call.Name), call.Origin, c.Resumable
 		if answered = make(chan struct{}); !c.Resumable {
 			j.owner.parked[call.ID] = answered
 		}

@@ -26,8 +26,9 @@ type openCall struct {
 	approval  *entry.Approval // answered
 	approved  bool
 	supplied  *entry.ResultSupplied
-	answers   [][]executor.Answer // to its own questions, in order
-	asked     int                 // how many of those its running executor has had; the one field that is not in the log
+	answers   [][]executor.Answer   // to its own questions, in order
+	asked     int                   // how many of those its running executor has had; not in the log
+	relayed   *entry.InputRequested // what its question stands for; nor is this
 }
 
 // ready reports whether the call has its answer, and only needs to be made again.

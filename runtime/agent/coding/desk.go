@@ -59,31 +59,24 @@ func (d *desk) attend(request agent.Request) {
 }
 
 // respond always settles a request, so that a faulty callback leaves no turn waiting.
-func (s *Session) respond(ctx context.Context, request agent.Request) (err error) {
-	if request, err = s.kit.Original(ctx, request); err != nil {
-		return err
-	}
-	asker, err := s.kit.Host().Open(ctx, request.Session)
-	if err != nil {
-		return err
-	}
+func (s *Session) respond(ctx context.Context, request agent.Request) error {
 	verdict, answers, err := s.consult(ctx, request)
 	switch {
 	case ctx.Err() != nil:
 		return nil
 	case verdict == AllowAlways:
-		if _, err = asker.ApproveAlways(ctx, request.RequestID, answeredBy); err == nil {
+		if _, err = s.ApproveAlways(ctx, request.RequestID, answeredBy); err == nil {
 			return nil
 		}
-		return errors.Join(err, asker.Approve(ctx, request.RequestID, true, answeredBy))
+		return errors.Join(err, s.Approve(ctx, request.RequestID, true, answeredBy))
 	case request.Approval != nil:
-		return errors.Join(err, asker.Approve(ctx, request.RequestID, verdict == Allow, answeredBy))
+		return errors.Join(err, s.Approve(ctx, request.RequestID, verdict == Allow, answeredBy))
 	case len(answers) > 0:
-		if err = asker.Answer(ctx, request.RequestID, answers, answeredBy); err == nil {
+		if err = s.Answer(ctx, request.RequestID, answers, answeredBy); err == nil {
 			return nil
 		}
 	}
-	return errors.Join(err, asker.Skip(ctx, request.RequestID, answeredBy))
+	return errors.Join(err, s.Skip(ctx, request.RequestID, answeredBy))
 }
 
 func (s *Session) consult(ctx context.Context, request agent.Request) (verdict Verdict, answers []executor.Answer, err error) {

@@ -128,7 +128,8 @@ func TestASubagentsApprovalSurfacesOnTheRoot(t *testing.T) {
 	w.contains(s.results()[1], "ran-yes", "denied")
 	w.lacks(s.results()[1], "ran-no")
 	request := <-asked
-	w.equal([]any{request.Name, request.Session == s.ID()}, []any{"bash", false})
+	w.equal([]string{request.Name, request.Session}, []string{"bash", s.ID()})
+	w.contains(request.Approval.Decision.Reason, "The sub-agent")
 }
 
 func TestASubagentHasNoMoreToolsThanItsParentAndItsType(t *testing.T) {

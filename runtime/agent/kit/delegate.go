@@ -66,7 +66,7 @@ func (k *Kit) subagentTools() []executor.ToolExecutor {
 	})
 	wait.Hints.Timeout = -1
 	spawn.Source, wait.Source, interrupt.Source = "builtin", "builtin", "builtin"
-	return []executor.ToolExecutor{spawn, wait, interrupt, relayTool()}
+	return []executor.ToolExecutor{spawn, wait, interrupt, k.relayTool()}
 }
 
 func (k *Kit) checkAssignments(given []assignment, records []record, atWork int) error {

@@ -72,6 +72,7 @@ type Kit struct {
 	tools   toolsets
 	shelf   shelf
 	teams   teams
+	relayed sync.Map // sub-agents' requests, by the call that is to put them again
 
 	unsubscribe func()
 	ctx         context.Context // of all background work

@@ -3,6 +3,7 @@ package kit_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -90,12 +91,18 @@ func TestAClientOfTheRootAnswersForItsSubagent(t *testing.T) {
 	if asked := request.Questions[0].Question; !strings.Contains(asked, "helper") || !strings.Contains(asked, "Allow risky?") {
 		t.Errorf("the root was asked %q", asked)
 	}
-	must(0, root.Approve(ctx, request.RequestID, true, "the user"))
+	if pending := must(k.Host().Pending(ctx)); len(pending) != 1 || pending[0].Name != "risky" || pending[0].Approval == nil {
+		t.Errorf("an operator sees %+v", pending)
+	}
+	original := must(k.Original(ctx, agent.Request{InputRequested: request}))
+	if rule := must(root.ApproveAlways(ctx, request.RequestID, "the user")); !strings.Contains(fmt.Sprint(rule), "risky") {
+		t.Errorf("it remembered %+v", rule)
+	}
 	if text := must(root.Await(ctx, receipt)); !strings.Contains(text, "it ran") {
 		t.Errorf("the root heard %s", text)
 	}
 	child := must(k.Subagents(ctx, root.ID()))[0].Session
-	if by := first[entry.Audited](ctx, must(k.Host().Open(ctx, child))).AnsweredBy; by != "the user" {
+	if by := first[entry.Audited](ctx, must(k.Host().Open(ctx, child))).AnsweredBy; by != "the user" || original.Session != child {
 		t.Errorf("the audit trail says that %q answered", by)
 	}
 	if listed := must(k.Host().List(ctx, store.Query{})); len(listed) != 1 {

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
+
+	"github.com/google/uuid"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
@@ -16,50 +19,53 @@ import (
 )
 
 // A sub-agent's questions and approvals are asked again by a call of this tool in
-// the parent's session. So every client of the parent sees them, with no new protocol.
+// the parent's session. So the parent's clients see them, with no new protocol.
 const (
 	relayName   = "ask_for_subagent"
-	relayPrefix = "relay:"
+	relayPrefix = "relay-" // of its calls' ids
 )
 
 type relayArgs struct {
-	Questions []executor.Question `json:"questions"`
+	Name string `json:"taskName"`
 }
 
-func relayTool() *executor.Tool {
-	tool := executor.Func(relayName, "Puts a sub-agent's question to the user.", func(ctx context.Context, args relayArgs) (executor.Answers, error) {
-		call := executor.CallFrom(ctx)
-		if call.Origin.Kind != executor.FromHost {
-			return executor.Skipped(), executor.Unknown(relayName)
+// relayTool takes the request from the kit and not from its arguments, so that no caller can make one up.
+func (k *Kit) relayTool() *executor.Tool {
+	tool := executor.Func(relayName, "Puts a sub-agent's question to the user.", func(ctx context.Context, args relayArgs) (string, error) {
+		original, found := k.relayed.Load(executor.CallFrom(ctx).ID)
+		if !found {
+			return "", executor.Unknown(relayName)
 		}
-		return call.Ask(ctx, args.Questions)
+		return "settled", agent.Relay(ctx, credited(original.(agent.Request).InputRequested, args.Name))
 	})
-	tool.Parameters, tool.Returns, tool.Source = json.RawMessage(`{"type": "object"}`), nil, "builtin"
-	tool.Hints.WidgetOnly, tool.Hints.ReadOnly, tool.Hints.Timeout = true, true, -1
+	tool.Source, tool.Hints.WidgetOnly, tool.Hints.ReadOnly, tool.Hints.Timeout = "builtin", true, true, -1
 	return tool
+}
+
+// credited returns a request that says who asks.
+func credited(request entry.InputRequested, name string) entry.InputRequested {
+	asks := "The sub-agent " + name + " asks: "
+	request.Questions = slices.Clone(request.Questions)
+	for i := range request.Questions {
+		request.Questions[i].Question = asks + request.Questions[i].Question
+	}
+	if request.Approval != nil {
+		request.Approval = new(*request.Approval)
+		request.Approval.Decision.Reason = asks + request.Approval.Decision.Reason
+	}
+	return request
 }
 
 // Original returns the sub-agent's request that one of its parent's stands for, or
 // else the request itself. Either may be answered, and settles both. It is NotFound
-// if the sub-agent waits no longer.
-func (k *Kit) Original(ctx context.Context, request agent.Request) (agent.Request, error) {
-	address, relayed := strings.CutPrefix(request.CallID, relayPrefix)
-	if !relayed || request.Name != relayName || request.Origin.Kind != executor.FromHost {
-		return request, nil
+// if the sub-agent no longer waits in this process.
+func (k *Kit) Original(_ context.Context, request agent.Request) (agent.Request, error) {
+	if original, found := k.relayed.Load(request.CallID); found {
+		return original.(agent.Request), nil
+	} else if strings.HasPrefix(request.CallID, relayPrefix) && request.Origin.Kind == executor.FromHost {
+		return request, arenaerr.NotFound.Errorf("the sub-agent no longer waits for this answer")
 	}
-	childID, requestID, _ := strings.Cut(address, ":")
-	child, err := k.host.Open(ctx, childID)
-	if err != nil {
-		return request, err
-	}
-	now, err := child.Snapshot(ctx)
-	if err != nil {
-		return request, err
-	}
-	if i := slices.IndexFunc(now.Pending, func(r agent.Request) bool { return r.RequestID == requestID }); i >= 0 {
-		return now.Pending[i], nil
-	}
-	return request, arenaerr.NotFound.Errorf("the sub-agent no longer waits for this answer")
+	return request, nil
 }
 
 // relayRequests puts each request of a child to its parent's user, until ctx ends.
@@ -80,7 +86,7 @@ func (k *Kit) relayRequests(ctx context.Context, parent, child *agent.Session, n
 				open, cancel := context.WithCancel(ctx)
 				withdraw[body.CallID] = cancel
 				relays.Go(func() {
-					if err := relay(open, parent, child, name, body); open.Err() == nil && !errors.Is(err, arenaerr.Conflict) {
+					if err := k.relay(open, parent, child, name, body); open.Err() == nil && !errors.Is(err, arenaerr.Conflict) {
 						k.report("relaying a sub-agent's question", parent.ID(), err)
 					}
 				})
@@ -95,17 +101,15 @@ func (k *Kit) relayRequests(ctx context.Context, parent, child *agent.Session, n
 	}
 }
 
-func relay(ctx context.Context, parent, child *agent.Session, name string, request entry.InputRequested) error {
+func (k *Kit) relay(ctx context.Context, parent, child *agent.Session, name string, request entry.InputRequested) error {
 	before, err := parent.Snapshot(ctx)
 	if err != nil {
 		return err
 	}
-	questions := slices.Clone(request.Questions)
-	for i := range questions {
-		questions[i].Question = "The sub-agent " + name + " asks: " + questions[i].Question
-	}
-	params, _ := json.Marshal(relayArgs{questions}) // strings and booleans
-	call := runtime.Call{ID: relayPrefix + child.ID() + ":" + request.RequestID, Name: relayName, Params: params}
+	params, _ := json.Marshal(relayArgs{name}) // a string
+	call := runtime.Call{ID: relayPrefix + uuid.NewString(), Name: relayName, Params: params}
+	k.relayed.Store(call.ID, agent.Request{Session: child.ID(), Time: time.Now(), InputRequested: request})
+	defer k.relayed.Delete(call.ID)
 	result := parent.Call(ctx, call)
 	if err := ctx.Err(); err != nil {
 		return err

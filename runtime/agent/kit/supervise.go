@@ -65,7 +65,7 @@ func awaitCancel(ctx context.Context, s *agent.Session, after int64) {
 func (k *Kit) runChild(parent *agent.Session, preferences entry.Preferences, m *member) (string, error) {
 	setup := parent.Setup()
 	setup.Parent, setup.Agent = parent.ID(), m.Type
-	setup.WithoutTools = append(slices.Clone(setup.WithoutTools), "present_file")
+	setup.WithoutTools = append(slices.Clone(setup.WithoutTools), "ask_user", "present_file")
 	if ws, err := parent.Workspace(); err == nil {
 		setup.Workspace = ws.Dir()
 	}
