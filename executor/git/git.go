@@ -27,6 +27,8 @@ import (
 const (
 	maxOutputBytes = 1 << 20 // leaves room for JSON escapes within the limit of a result
 	maxRunTime     = 30 * time.Second
+
+	literal = ":(literal)" // before a path, so that it is no pattern
 )
 
 // Reader reads repositories. Its zero value works in the workspace of each call's
@@ -51,7 +53,7 @@ type Scope struct {
 type repository struct {
 	place    shell.Place
 	settings []string // Git's own options
-	paths    []string // relative to the folder
+	paths    []string // pathspecs, relative to the folder
 	inTree   string   // the folder's path in the work tree, empty or ending in a slash
 	inSpace  string   // and in the workspace
 }
@@ -67,7 +69,7 @@ func (r Reader) open(ctx context.Context, scope Scope) (*repository, error) {
 	}
 	place.OwnHome = true // for the user's ignore list and line endings
 	repo := &repository{place: place, settings: []string{
-		"--no-pager", "--no-optional-locks", "--literal-pathspecs",
+		"--no-pager", "--no-optional-locks",
 		"-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull, "-c", "diff.autoRefreshIndex=false", "-c", "core.quotePath=false",
 	}}
 	if rel, _ := filepath.Rel(w.Dir(), place.Dir); rel != "." {
@@ -82,7 +84,7 @@ func (r Reader) open(ctx context.Context, scope Scope) (*repository, error) {
 		if !ok {
 			return nil, arenaerr.Validation.Errorf("%s is not in the repository %s: give paths from the top of the workspace", given, repo.inSpace)
 		}
-		repo.paths = append(repo.paths, cmp.Or(strings.TrimSuffix(inside, "/"), "."))
+		repo.paths = append(repo.paths, literal+cmp.Or(strings.TrimSuffix(inside, "/"), "."))
 	}
 	if err := repo.locate(ctx); err != nil {
 		return nil, err

@@ -106,6 +106,20 @@ func TestStatusDiffAndLog(t *testing.T) {
 	}
 }
 
+func TestADiffShowsASecretFileOnlyByName(t *testing.T) {
+	h := newHost(t, tooltest.Sandbox(t), `git init -q app; cd app; mkdir certs; touch .env certs/a.key notes '*'; git add .; git commit -qm First
+		echo made-up | tee .env certs/a.key; echo plain > notes; echo star > '*'`)
+	got := tooltest.Call[git.Diff](h.Caller, "git_diff", args{})
+	if strings.Contains(got.Text, "made-up") || !strings.Contains(got.Text, "+plain") || !cmp.Equal(got.Withheld, []string{"app/.env", "app/certs/a.key"}) {
+		t.Errorf("%+v", got)
+	}
+	for path, lines := range map[string]int{"app": 0, "app/certs": 0, "app/*": 0, "app/.env": 1} {
+		if got := h.diff(args{"paths": []string{path}, "revision": "HEAD"}); strings.Count(got, "made-up") != lines || strings.Contains(got, "plain") != (path == "app") {
+			t.Errorf("%s: %s", path, got)
+		}
+	}
+}
+
 func TestFromNoRepositoryToAConflict(t *testing.T) {
 	h := newHost(t, tooltest.Sandbox(t), "")
 	h.Refuses("git_status", args{}, arenaerr.NotFound, "git init")

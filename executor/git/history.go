@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/executor/workspace"
 )
 
 const (
@@ -26,6 +28,8 @@ type DiffQuery struct {
 type Diff struct {
 	Text      string `json:"diff"`
 	Truncated bool   `json:"truncated,omitempty"` // at 1 MiB
+	// Withheld are the .env and key files that have changes, but were not asked for by name.
+	Withheld []string `json:"withheld,omitempty"`
 }
 
 // Diff compares versions of the files that Git tracks.
@@ -45,14 +49,31 @@ func (r Reader) Diff(ctx context.Context, query DiffQuery) (Diff, error) {
 	if query.Staged {
 		args = append(args, "--cached")
 	}
+	var withheld []string
 	if query.Summary {
 		args = append(args, "--numstat")
+	} else if withheld, err = repo.unnamedSecrets(ctx, args, operands); err != nil {
+		return Diff{}, err
+	}
+	for i, name := range withheld {
+		operands, withheld[i] = append(operands, ":(exclude,literal)"+name), repo.inSpace+name
 	}
 	out, cut, err := repo.run(ctx, append(args, operands...)...)
 	if cut {
 		out = out[:strings.LastIndexByte(out, '\n')+1]
 	}
-	return Diff{Text: strings.ToValidUTF8(out, "\uFFFD"), Truncated: cut}, err
+	return Diff{Text: strings.ToValidUTF8(out, "\uFFFD"), Truncated: cut, Withheld: withheld}, err
+}
+
+// unnamedSecrets returns the secret files in a diff that the policy has not seen.
+func (r *repository) unnamedSecrets(ctx context.Context, diff, operands []string) ([]string, error) {
+	names, cut, err := r.run(ctx, slices.Concat(diff, []string{"--name-only", "--no-renames", "-z"}, operands)...)
+	if cut {
+		return nil, arenaerr.Limit.Errorf("too many files have changes: ask for the summary, and then for some paths")
+	}
+	return slices.DeleteFunc(strings.Split(names, "\x00"), func(name string) bool {
+		return !workspace.HoldsSecrets(r.inSpace+name) || slices.Contains(r.paths, literal+name)
+	}), err
 }
 
 // LogQuery chooses commits.

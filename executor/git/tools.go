@@ -24,7 +24,7 @@ func (r Reader) Tools() []executor.ToolExecutor {
 		}, r.Status),
 		toolkit.New(registry.Descriptor{
 			Name:        "git_diff",
-			Description: "Get a unified diff of the files that Git tracks: by default, the changes that are not staged. For a large change, ask for the summary and then for single paths.",
+			Description: "Get a unified diff of the files that Git tracks: by default, the changes that are not staged. It leaves out .env and key files that paths does not name. For a large change, ask for the summary and then for single paths.",
 			Parameters: toolkit.Object(scopeSchema + `,
 				"staged": {"type": "boolean", "description": "Show what is staged for the next commit."},
 				"revision": {"type": "string", "maxLength": 500, "description": "A commit to compare with, such as HEAD for all uncommitted changes; a range, such as main...topic; or abc123^! for one commit."},

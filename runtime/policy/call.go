@@ -138,6 +138,8 @@ func (c *call) actsAs() []string {
 	case !c.isBuiltin():
 	case name == "apply_patch": // a rename can bring a file to where it may be read
 		return []string{"write_file", "edit_file", "read_file"}
+	case name == "git_diff":
+		return []string{"read_file"}
 	case name == "generate_image" && len(c.argument("images")) > 0:
 		return []string{"write_file", "read_file"}
 	case name == "generate_image", name == "generate_speech", name == "image_search":

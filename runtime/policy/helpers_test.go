@@ -13,6 +13,7 @@ import (
 	"github.com/arena/arena/executor/builtin"
 	"github.com/arena/arena/executor/dashscope"
 	"github.com/arena/arena/executor/fetch"
+	"github.com/arena/arena/executor/git"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/runtime"
@@ -81,7 +82,7 @@ func request(profile, tool string, arguments args) runtime.Request {
 
 var builtinTools = func() []executor.ToolExecutor {
 	paid, _ := dashscope.Tools(func(name string) string { return map[string]string{"DASHSCOPE_API_KEY": "unused"}[name] }, dashscope.Options{})
-	return slices.Concat(builtin.Tools(builtin.Options{}), paid, []executor.ToolExecutor{fetch.Tool(fetch.Options{})})
+	return slices.Concat(builtin.Tools(builtin.Options{}), paid, git.Reader{}.Tools(), []executor.ToolExecutor{fetch.Tool(fetch.Options{})})
 }()
 
 func bash(command string) runtime.Request {
