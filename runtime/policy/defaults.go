@@ -14,7 +14,7 @@ import (
 type Environment struct {
 	// Sandboxed says whether a call's commands run in the sandbox. Nil is never.
 	Sandboxed func(ctx context.Context) bool
-	// AllowNetwork lets commands have the network, and fetch_page any address, without asking.
+	// AllowNetwork lets commands have the network, and fetch_page run, without asking.
 	AllowNetwork bool
 	// AllowUnsandboxed lets the commands of the Headless profile run without a sandbox.
 	AllowUnsandboxed bool
@@ -52,9 +52,7 @@ func Defaults(env Environment) []Rule {
 		analysis    = condition{func(c *call) bool { return strings.HasPrefix(c.Tool.Name, "lsp_") }, "the call starts no language server"}
 		unasked     = condition{isUnasked, "the gateway requires approval"}
 		servesView  = condition{func(c *call) bool { return c.Tool.Hints.WidgetOnly && !c.Tool.Hints.Destructive }, "the tool is not for widgets alone, or is destructive"}
-		fetch       = condition{func(c *call) bool {
-			return c.Tool.Name == "fetch_page" && !env.AllowNetwork && (c.Scope.Profile != Chat && c.Scope.Profile != Headless || !c.fetchesPlainly())
-		}, "the call fetches no page, or one that it may"}
+		fetch       = condition{func(c *call) bool { return c.Tool.Name == "fetch_page" && !env.AllowNetwork }, "the call fetches no page, or may have the network"}
 	)
 	outOfHome := builtinRule("arena-home", runtime.Deny, nil,
 		"the file is in Arena's home, with its tokens and every session; file tools stay out of it",
@@ -81,8 +79,8 @@ func Defaults(env Environment) []Rule {
 			"the command wants the network, and could send the workspace's files anywhere; "+
 				"to grant that without asking, start Arena with --allow-network, or add a rule with network: true", command, network),
 		builtinRule("fetch", runtime.Ask, nil,
-			"the address could carry the workspace's content to its site; only a model's short, plain addresses in a chat or arena -p need no approval; "+
-				"to fetch any without asking, start Arena with --allow-network, or add a rule that allows fetch_page", fetch),
+			"the address could carry the workspace's content to its site; "+
+				"to fetch without asking, start Arena with --allow-network, or add a rule that allows fetch_page", fetch),
 		guardRule("secrets", func(f file) bool { return f.is(holdsSecrets) },
 			"the call names a .env or key file, whose secrets could be changed or reach the model", "the call names no .env or key file"),
 		guardRule("configuration", configures,

@@ -4,7 +4,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/arena/arena/executor"
 	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/policy"
 )
@@ -53,26 +52,23 @@ func TestPaidToolsAreJudgedByTheirFiles(t *testing.T) {
 	}
 }
 
-func TestAFetchAsksWhenItsAddressCouldCarryData(t *testing.T) {
-	p := newPolicy(t, nil, "", policy.Defaults(sandboxed)...)
+func TestAFetchAsksAsTheNetworkDoes(t *testing.T) {
+	p := newPolicy(t, nil, `rules: [{name: docs, effect: allow, tools: fetch_page, args: {url: "https://docs.example/*"}}]`, policy.Defaults(sandboxed)...)
 	open := newPolicy(t, nil, "", policy.Defaults(policy.Environment{AllowNetwork: true})...)
-	fetching := func(profile, address string) runtime.Request {
-		return request(profile, "fetch_page", args{"url": address})
+	for _, profile := range []string{policy.Chat, policy.Headless, policy.Interactive, policy.Gateway} {
+		want(t, p, request(profile, "fetch_page", args{"url": "https://docs.example/api"}), allow, "docs")
+		for _, address := range []string{"https://a.example/", "https://docs.example.a.example/"} {
+			r := request(profile, "fetch_page", args{"url": address})
+			want(t, p, r, ask, "default:fetch")
+			want(t, open, r, allow, "")
+		}
 	}
-	const plain = "https://docs.example/api/Element/getBoundingClientRect?lang=en"
-	want(t, p, fetching(policy.Chat, plain), allow, "")
-	want(t, p, fetching(policy.Headless, plain), allow, "")
+}
 
-	token, looped := strings.Repeat("a1", 16), fetching(policy.Chat, plain)
-	looped.Origin.Kind = executor.FromScript
-	for _, r := range []runtime.Request{
-		looped, fetching(policy.Interactive, plain), fetching(policy.Gateway, plain),
-		fetching(policy.Chat, "https://a.example/"+token), fetching(policy.Chat, "https://"+token+".example/"),
-		fetching(policy.Chat, plain+strings.Repeat("+word", 13)), fetching(policy.Chat, "https://a.example"+strings.Repeat("/word", 40)),
-	} {
-		want(t, p, r, ask, "default:fetch")
-		want(t, open, r, allow, "")
-	}
+func TestADiffOfAFileIsAReadOfIt(t *testing.T) {
+	p := newPolicy(t, openWorkspace(t, t.TempDir()), `rules: [{name: payroll, effect: deny, tools: read_file, paths: payroll/}]`, policy.Defaults(sandboxed)...)
+	want(t, p, request(policy.Gateway, "git_diff", args{"paths": []string{"payroll/may"}}), deny, "payroll")
+	want(t, p, request(policy.Gateway, "git_diff", args{"paths": []string{".env"}}), ask, "default:secrets")
 }
 
 func TestLibreOfficeAsksWithoutASandbox(t *testing.T) {
