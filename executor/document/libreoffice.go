@@ -80,7 +80,10 @@ func (o Options) runIn(w *workspace.Workspace, cmd *exec.Cmd) (err error) {
 	if home := "HOME=" + w.Dir(); o.Sandbox == nil {
 		cmd.Env = []string{home, "PATH=" + os.Getenv("PATH")} // and none of the host's keys
 	} else {
-		confinement, wrapErr := o.Sandbox.Wrap(cmd, sandbox.Grant{Workspace: w, InertSockets: true, Env: []string{home}})
+		confinement, wrapErr := o.Sandbox.Wrap(cmd, sandbox.Grant{
+			Workspace: w, InertSockets: true, Env: []string{home},
+			Readable: []string{"/etc/libreoffice", "/var/lib/libreoffice", "/var/spool/libreoffice"}, // where Debian keeps parts of it
+		})
 		if wrapErr != nil {
 			return wrapErr
 		}

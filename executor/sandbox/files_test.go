@@ -55,6 +55,7 @@ func TestTheSystemsSecretsAreNotGranted(t *testing.T) {
 		"/etc/passwd": true, "/usr/bin/env": true,
 		"/etc/shadow": false, "/etc/ssh/ssh_host_ed25519_key": false, "/etc/ssl/private/key": false, "/etc/environment": false,
 		"/usr/local/etc/any": false, "/run/secrets/any": false, "/var/lib/any": false, "/dev/sda": false,
+		"/etc/libreoffice/registry/main.xcd": false, // beside which a directory's password may be kept
 	} {
 		if got := m.Grants(m.grant.Workspace.Dir(), path); got != want {
 			t.Errorf("%s granted: %v", path, got)
@@ -81,6 +82,17 @@ func TestToolchainsInTheHomeRunWithoutTheirCredentials(t *testing.T) {
 		m.put("home/"+name, "made up")
 		m.refuses("cat $ROOT/home/" + name)
 	}
+}
+
+func TestAGrantOpensAFolderToOneCommand(t *testing.T) {
+	m := newMachine(t)
+	m.put("home/program/data", "granted")
+	m.put("home/.ssh/key", "made up")
+	m.grant.Readable = []string{m.root + "/home/program", m.root + "/home/.ssh", m.root + "/absent"}
+	m.prints("cat $ROOT/home/program/data", "granted")
+	m.refuses("cat $ROOT/home/.ssh/key", "echo >>$ROOT/home/program/data")
+	m.grant.Readable = nil
+	m.refuses("cat $ROOT/home/program/data")
 }
 
 func TestALinkPlantedOnPathOpensNothing(t *testing.T) {

@@ -11,12 +11,12 @@ import (
 
 const (
 	systemPaths = `/usr /bin /sbin /lib /lib32 /lib64 /nix/store /gnu/store /opt/microsoft/powershell /proc
-		/sys/devices/system/cpu /sys/devices/system/node /sys/fs/cgroup /sys/kernel/mm /var/lib/libreoffice /var/spool/libreoffice`
+		/sys/devices/system/cpu /sys/devices/system/node /sys/fs/cgroup /sys/kernel/mm`
 	// /etc is opened by name, since any service may keep a password there.
 	etcPatterns = `alternatives ld.so.* ld-musl-* passwd group nsswitch.conf hosts host.conf hostname resolv.conf gai.conf
 		services protocols networks localtime timezone locale.* os-release lsb-release debian_version *-release shells
 		mime.types magic inputrc terminfo fonts gitconfig gitattributes ca-certificates crypto-policies
-		python* perl java* R texmf ImageMagick-* libreoffice papersize`
+		python* perl java* R texmf ImageMagick-* papersize`
 	certificates = `/etc/ssl/certs /etc/ssl/cert.pem /etc/ssl/openssl.cnf /etc/pki/ca-trust /etc/pki/tls/certs /etc/pki/tls/openssl.cnf`
 
 	systemSecrets = `/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/ssh /etc/ssl/private /etc/pki/tls/private
@@ -91,8 +91,8 @@ func leadsThrough(root, path string) bool {
 
 // readablePaths returns what a command in root may read besides its own folders.
 // No path has a link in it or anything hidden under it.
-func (s *Sandbox) readablePaths(root string) []string {
-	wanted := slices.Concat(strings.Fields(systemPaths), strings.Fields(certificates), etcPaths(), s.toolchains(root))
+func (s *Sandbox) readablePaths(root string, more ...string) []string {
+	wanted := slices.Concat(strings.Fields(systemPaths), strings.Fields(certificates), etcPaths(), s.toolchains(root), more)
 	for i, path := range wanted {
 		wanted[i] = realPath(path)
 	}

@@ -17,6 +17,9 @@ import (
 type Grant struct {
 	// Workspace is where it may write.
 	Workspace *workspace.Workspace
+	// Readable are absolute paths that this command alone may read too. What is
+	// private stays closed, and a path that does not exist is passed over.
+	Readable []string
 	// Network opens TCP and UDP, to any address. Unix sockets stay closed.
 	Network bool
 	// InertSockets is for a program that will not start unless it can listen on a
@@ -80,7 +83,7 @@ func (s *Sandbox) wrap(cmd *exec.Cmd, grant Grant) (*Confinement, error) {
 		Features: features,
 		Dir:      dir,
 		Env:      s.environment(grant, temp, cache),
-		Readable: s.readablePaths(root),
+		Readable: s.readablePaths(root, grant.Readable...),
 		Writable: []string{root, temp, cache},
 		Network:  grant.Network,
 
