@@ -137,10 +137,14 @@ func (h *Host) deleteIfUnused(ctx context.Context, id string, cutoff time.Time) 
 	if err != nil || !s.info.Updated.Before(cutoff) {
 		return err
 	}
-	return s.withoutNPMHistory().own(ctx, func(l *live) error {
+	err = s.withoutNPMHistory().own(ctx, func(l *live) error {
 		if !l.state.updated.Before(cutoff) {
 			return nil
 		}
 		return l.deleteLocked(ctx)
 	})
+	if errors.Is(err, arenaerr.Corrupt) {
+		return s.deleteUnreadable(ctx)
+	}
+	return err
 }
