@@ -36,15 +36,26 @@ func TestEachCredentialOpensOnlyItsOwnRoutes(t *testing.T) {
 		owners []string
 		routes string
 	}{
-		{[]string{"api"}, "GET /query, POST /query"},
+		{[]string{"api"}, "GET /query, POST /query, POST /api/ag-ui, POST /api/ag-ui/a/cancel, " +
+			"POST /api/ai-sdk, GET /api/ai-sdk/a/stream, GET /api/ai-sdk/a/messages, POST /api/ai-sdk/a/cancel"},
+		{[]string{"api"}, "GET /capabilities, POST /workspaces, GET /workspace/a/sessions, GET /workspaces/a/sessions, " +
+			"GET /workspaces/a/session/a/transcript, POST /session, DELETE /session/a, GET /session/a/events, GET /session/a/status, " +
+			"GET /session/a/transcript, POST /session/a/prompt, POST /session/a/continue, POST /session/a/cancel, POST /session/a/model, " +
+			"POST /session/a/permission/a, POST /session/a/load, POST /session/a/resume, POST /permission/a, POST /standalone/sessions, " +
+			"GET /standalone/sessions/a, POST /standalone/sessions/a/load, POST /standalone/sessions/a/resume, " +
+			"GET /file, GET /file/bytes, GET /stat, GET /list, POST /file/write, POST /file/edit, GET /workspaces/a/file, " +
+			"GET /workspaces/a/file/bytes, GET /workspaces/a/stat, GET /workspaces/a/list, POST /workspaces/a/file/write, POST /workspaces/a/file/edit"},
+		{[]string{"gateway"}, "POST /mcp, GET /mcp, DELETE /mcp"},
 		{[]string{"api", "operator"}, "POST /api/chat/trigger-session, GET /api/chat/sessions, POST /api/playground, POST S/open"},
 		{[]string{"session"}, "GET S/messages, GET S/widgets, GET S/requests, GET S/tools, GET S/files, GET S/workspace/a, POST S/calls, " +
 			"POST S/approvals/a, POST S/input-response, POST S/cancel, POST S/uploads, POST S/previews, POST RT/in/append, GET RT/out, " +
 			"GET S/widgets/a, PUT S/widgets/a/state, PUT S/widgets/a/context, POST S/widgets/a/calls, DELETE S/widgets/a/grant, " +
-			"POST S/widgets/a/resume, DELETE S/widgets/a, POST /api/chat/trigger-token"},
+			"GET S/status, POST S/queue, DELETE S/queue, DELETE S/queue/a, POST S/resume-queue, POST S/continue, POST S/compact, " +
+			"POST S/widgets/a/view, POST S/widgets/a/resume, DELETE S/widgets/a, POST /api/chat/trigger-token"},
 		// From here on a route may end what it was opened with, so the order matters.
 		{[]string{"session", "api", "operator"}, "PATCH S, DELETE S"},
 		{[]string{"operator"}, "GET O/sessions, GET O/requests, POST O/sessions/a/requests/a, GET O/audit, GET O/rules, DELETE O/rules/a, " +
+			"GET O/workspaces, POST O/workspaces, DELETE O/workspaces/a, PUT O/workspaces/a/primary, PUT O/workspaces/a/trust, DELETE O/workspaces/a/trust, " +
 			"GET O/tokens/gateway, POST O/tokens/gateway/rotate, POST O/sign-out, POST O/tokens/operator/rotate"},
 	} {
 		strangers := slices.DeleteFunc(slices.Collect(maps.Keys(tokens)), func(name string) bool { return slices.Contains(group.owners, name) })

@@ -134,9 +134,9 @@ func TestPolicyCheckExplains(t *testing.T) {
 
 func TestAuditFiltersAndHidesSecrets(t *testing.T) {
 	arena, _ := scripted(t,
-		arenatest.Call("write_file", args{"path": "a", "content": "plain-model-value plain-other-value"}),
+		arenatest.Call("write_file", args{"path": "a", "content": "plain-model-value plain-other-value plain-database-value"}),
 		arenatest.Call("read_file", args{"path": ".env"}), arenatest.Say("Done."))
-	arena.Env = append(arena.Env, "ARENA_API_KEY=plain-model-value", "TRACKER_TOKEN=plain-other-value")
+	arena.Env = append(arena.Env, "ARENA_API_KEY=plain-model-value", "TRACKER_TOKEN=plain-other-value", "PGPASSWORD=plain-database-value")
 	succeeded(t, arena.Run("-p", "Go", "--session-id", "s"))
 	failed(t, callTool(arena, "edit_file", args{}))
 
@@ -163,7 +163,7 @@ func TestAuditFiltersAndHidesSecrets(t *testing.T) {
 		if got := strings.Join(names, " "); got != want {
 			t.Errorf("%s gave %q", flags, got)
 		}
-		lacks(t, lines, "plain-model-value", "plain-other-value")
+		lacks(t, lines, "plain-model-value", "plain-other-value", "plain-database-value")
 	}
 }
 

@@ -45,7 +45,7 @@ const minSecretBytes = 8
 // own, and those that a name such as GITHUB_TOKEN gives away.
 func (e *environment) Secrets() (secrets []string) {
 	add := func(name, value string) {
-		own := slices.Contains(keyNames, name) || name == "ARENA_TOKEN" || name == "ARENA_GATEWAY_TOKEN"
+		own := slices.Contains(keyNames, name) || name == "ARENA_TOKEN" || name == "ARENA_GATEWAY_TOKEN" || name == "PGPASSWORD"
 		if own && value != "" || len(value) >= minSecretBytes && namesSecret(name) {
 			secrets = append(secrets, value)
 		} else if name == databaseVariable {
