@@ -100,7 +100,7 @@ func TestConformance(t *testing.T) {
 			if _, summary, _ := strings.Cut(string(output), "=== SUMMARY ==="); err != nil || summary == "" {
 				t.Errorf("%v\n%s\n%s", err, cmp.Or(summary, string(output)), failedChecks(t, reports))
 			} else {
-				t.Log(summary)
+				t.Log(summary, failedChecks(t, reports))
 			}
 		})
 	}
