@@ -102,12 +102,18 @@ func TestBashInheritsPathButNoSecrets(t *testing.T) {
 
 func TestBashLeavesBackgroundProcessesRunning(t *testing.T) {
 	t.Parallel()
-	got := newHost(t).bash("sleep 60 & echo $!")
-	pid, err := strconv.Atoi(strings.TrimSpace(got.Stdout))
-	check(t, err)
-	check(t, unix.Kill(pid, unix.SIGKILL))
-	if got.ExitCode == nil || *got.ExitCode != 0 {
-		t.Errorf("got %+v", got)
+	h, wrappers := newHost(t), []string{"", "nohup"}
+	if goruntime.GOOS == "linux" {
+		wrappers = append(wrappers, "setsid")
+	}
+	for _, wrapper := range wrappers {
+		got := h.bash(wrapper + " sleep 60 & echo $!")
+		pid, err := strconv.Atoi(strings.TrimSpace(got.Stdout))
+		check(t, err)
+		check(t, unix.Kill(pid, unix.SIGKILL))
+		if got.ExitCode == nil || *got.ExitCode != 0 {
+			t.Errorf("under %q: %+v", wrapper, got)
+		}
 	}
 }
 
