@@ -38,7 +38,7 @@ func hasTicket(door string) bool {
 // admits says who should get in, by the path and not by what the table says.
 func admits(door string) string {
 	switch _, path, _ := strings.Cut(door, " "); {
-	case path == "/health", path == "/readyz", path == "/api/config", hasTicket(door):
+	case path == "/health", path == "/readyz", path == "/api/config", path == "/api/proof", hasTicket(door):
 		return "anyone"
 	case path == "/mcp":
 		return "gateway"

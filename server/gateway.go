@@ -49,7 +49,10 @@ type GatewayOptions struct {
 //	web, err := server.New(server.Options{Host: host, Gateway: gateway, ...})
 //
 // It serves either one [Server] or one [Gateway.ServeStream].
-type Gateway struct{ face *gateway.Face }
+type Gateway struct {
+	face        *gateway.Face
+	closeTunnel func()
+}
 
 // NewGateway returns a gateway, which the caller closes after its host.
 func NewGateway(options GatewayOptions) (*Gateway, error) {
@@ -57,7 +60,7 @@ func NewGateway(options GatewayOptions) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Gateway{face}, nil
+	return &Gateway{face, func() {}}, nil
 }
 
 // Equip returns the host's Equip: the gateway's for its own sessions, and for the
@@ -97,8 +100,11 @@ func (g *Gateway) ServeStream(ctx context.Context, host *agent.Host, folders *wo
 	return g.face.ServeStream(ctx, in, out)
 }
 
-// Close disconnects the clients and stops their commands.
-func (g *Gateway) Close() error { return g.face.Close() }
+// Close stops the tunnel, disconnects the clients and stops their commands.
+func (g *Gateway) Close() error {
+	g.closeTunnel()
+	return g.face.Close()
+}
 
 // mountGateway adds /mcp to the server, and makes the router that has nothing else.
 func (s *Server) mountGateway(options Options) *Server {
@@ -110,5 +116,6 @@ func (s *Server) mountGateway(options Options) *Server {
 	s.router.Guard.Settings = s.gateway.Settings
 	s.router.Routes = append(s.router.Routes, s.gateway.Routes()...)
 	s.gatewayRouter = &route.Router{Routes: s.gateway.Routes(), Guard: s.router.Guard, Logger: s.router.Logger}
+	s.mountConsole(options)
 	return s
 }

@@ -47,6 +47,7 @@ type Options struct {
 	// with /mcp and /healthz alone.
 	Gateway         *Gateway
 	GatewayListener net.Listener
+	Console         ConsoleOptions
 	// GatewayToken is the token of MCP clients until it is first rotated. Empty
 	// generates one.
 	GatewayToken string

@@ -19,6 +19,7 @@ import (
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/server/internal/about"
 	"github.com/arena/arena/server/internal/chat"
+	"github.com/arena/arena/server/internal/console"
 	"github.com/arena/arena/server/internal/gateway"
 	"github.com/arena/arena/server/internal/operator"
 	"github.com/arena/arena/server/internal/query"
@@ -38,9 +39,10 @@ type Server struct {
 	views        *views.Face
 	viewListener net.Listener // may be nil
 
-	gateway         *gateway.Face // may be nil, and then so are the next two
+	gateway         *gateway.Face // may be nil, and then so are the rest
 	gatewayRouter   *route.Router
 	gatewayListener net.Listener
+	tunnel          *console.Tunnel
 }
 
 // New returns a server. Mistakes in the options have the code Configuration.

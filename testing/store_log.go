@@ -167,6 +167,9 @@ func (s storeSuite) audit() {
 		{After: all[4].Position}:           nil,
 		{Session: "x"}:                     {all[0], all[2], all[3]},
 		{Session: "x", After: all[0].Position, Limit: 1}: {all[2]},
+		{Before: all[4].Position + 9, Limit: 2}:          {all[4], all[3]},
+		{Before: all[0].Position}:                        nil,
+		{Session: "x", Before: all[4].Position}:          {all[3], all[2], all[0]},
 		{Session: "unknown"}:                             nil,
 	} {
 		a.same(fmt.Sprintf("Audit(%+v)", query), a.audited(query), want)

@@ -1,8 +1,10 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"iter"
+	"math"
 	"time"
 
 	"github.com/arena/arena/runtime"
@@ -25,8 +27,18 @@ type AuditEntry struct {
 // Audit yields the audit trail after a position, oldest first: of one session,
 // or with no id, of all. It includes sessions that have been deleted.
 func (h *Host) Audit(ctx context.Context, session string, after int64) iter.Seq2[AuditEntry, error] {
+	return h.audit(ctx, store.AuditQuery{Session: session, After: after, Limit: auditPage})
+}
+
+// AuditBefore is [Host.Audit] backwards: newest first, from before a position or,
+// for zero, from the end.
+func (h *Host) AuditBefore(ctx context.Context, session string, before int64) iter.Seq2[AuditEntry, error] {
+	return h.audit(ctx, store.AuditQuery{Session: session, Before: cmp.Or(before, math.MaxInt64), Limit: auditPage})
+}
+
+func (h *Host) audit(ctx context.Context, first store.AuditQuery) iter.Seq2[AuditEntry, error] {
 	return func(yield func(AuditEntry, error) bool) {
-		for query := (store.AuditQuery{Session: session, After: after, Limit: auditPage}); ; {
+		for query := first; ; {
 			records, err := h.store.Audit(ctx, query)
 			if err != nil {
 				yield(AuditEntry{}, err)
@@ -40,7 +52,11 @@ func (h *Host) Audit(ctx context.Context, session string, after int64) iter.Seq2
 				if !yield(AuditEntry{record.Position, record.Time.UTC(), record.Session, record.Turn, audited}, err) || err != nil {
 					return
 				}
-				query.After = record.Position
+				if query.Before > 0 {
+					query.Before = record.Position
+				} else {
+					query.After = record.Position
+				}
 			}
 		}
 	}

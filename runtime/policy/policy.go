@@ -41,6 +41,16 @@ func New(options Options) (*Policy, error) {
 	return &Policy{rules: arrange(rules), settings: options.Settings, workspace: options.Workspace}, nil
 }
 
+// Rules returns the rules in the order in which they are tried. Their slices and
+// maps must not be changed.
+func (p *Policy) Rules() []Rule {
+	rules := make([]Rule, len(p.rules))
+	for i, rule := range p.rules {
+		rules[i] = rule.Rule
+	}
+	return rules
+}
+
 // Explanation is a decision with the way to it.
 type Explanation struct {
 	runtime.Decision

@@ -108,7 +108,11 @@ func (m *Memory) Read(ctx context.Context, id string, span Span) (records []Reco
 // Audit implements [Log].
 func (m *Memory) Audit(ctx context.Context, query AuditQuery) (records []AuditRecord, err error) {
 	err = m.locked(ctx, func() error {
-		for _, record := range after(m.data.audit, query.After) {
+		inOrder := slices.All(after(m.data.audit, query.After))
+		if query.Before > 0 {
+			inOrder = slices.Backward(m.data.audit[:min(query.Before-1, int64(len(m.data.audit)))])
+		}
+		for _, record := range inOrder {
 			if query.Session != "" && query.Session != record.Session {
 				continue
 			}

@@ -168,6 +168,7 @@ type Span struct {
 type AuditQuery struct {
 	Session string // only this session's
 	After   int64  // a Position
+	Before  int64  // a Position, or zero. If it is set, After is not, and the newest come first
 	Limit   int    // zero is no limit
 }
 

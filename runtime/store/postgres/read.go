@@ -55,10 +55,14 @@ func (s *Store) Read(ctx context.Context, id string, span store.Span) (records [
 
 // Audit implements [store.Log].
 func (s *Store) Audit(ctx context.Context, query store.AuditQuery) (records []store.AuditRecord, err error) {
+	beyond, order, from := "position > $1", "position", query.After
+	if query.Before > 0 {
+		beyond, order, from = "position < $1", "position DESC", query.Before
+	}
 	statement := "SELECT " + recordColumns + `, position, coalesce(
 		(SELECT id FROM sessions WHERE key = r.session), (SELECT id FROM deletions d WHERE d.session = r.session))
-		FROM records r WHERE class = 2 AND position > $1`
-	args := []any{query.After, max(query.Limit, 0)}
+		FROM records r WHERE class = 2 AND ` + beyond
+	args := []any{from, max(query.Limit, 0)}
 	if query.Session != "" {
 		statement += " AND session = ANY (ARRAY(SELECT key FROM sessions WHERE id = $3 UNION ALL SELECT session FROM deletions WHERE id = $3))"
 		args = append(args, raw(query.Session))
@@ -70,7 +74,7 @@ func (s *Store) Audit(ctx context.Context, query store.AuditQuery) (records []st
 		return record, err
 	}
 	err = s.read(ctx, briefly, func(c call) (err error) {
-		records, err = collect(c, scan, statement+" ORDER BY position LIMIT nullif($2::bigint, 0)", args...)
+		records, err = collect(c, scan, statement+" ORDER BY "+order+" LIMIT nullif($2::bigint, 0)", args...)
 		return err
 	})
 	return records, err

@@ -139,12 +139,16 @@ func (s *Store) Audit(ctx context.Context, query store.AuditQuery) (records []st
 	const columns = "SELECT " + recordColumns + `, position, coalesce(
 		(SELECT id FROM sessions WHERE key = r.session),
 		(SELECT id FROM deletions d WHERE d.session = r.session)) FROM records r `
-	statement, args := columns+"INDEXED BY records_for_audit WHERE class = 2 AND position > ? ORDER BY position", []any{query.After}
+	beyond, direction, args := "position > ?1", "", []any{query.After}
+	if query.Before > 0 {
+		beyond, direction, args = "position < ?1", " DESC", []any{query.Before}
+	}
+	statement := columns + "INDEXED BY records_for_audit WHERE class = 2 AND " + beyond + " ORDER BY position" + direction
 	if query.Session != "" {
 		// Of the sessions that have had one id, the later has the higher key.
 		statement = columns + `INDEXED BY records_by_session
 			WHERE session IN (SELECT key FROM sessions WHERE id = ?2 UNION ALL SELECT session FROM deletions WHERE id = ?2)
-			AND indexed AND position > ?1 AND class = 2 ORDER BY session, seq`
+			AND indexed AND class = 2 AND ` + beyond + " ORDER BY session" + direction + ", seq" + direction
 		args = append(args, query.Session)
 	}
 	err = s.read(ctx, func(c *conn) error {

@@ -45,7 +45,8 @@ type Guard struct {
 	Operator      credential.Operator
 	RefreshLimit  time.Duration // how long after its expiry a session token still refreshes
 
-	Settings *settings.Settings // may be nil
+	Settings   *settings.Settings // may be nil
+	TunnelHost func() string      // the public host of a tunnel that runs, or ""; may be nil
 
 	Hosts, Origins Names // allowed beyond the server's own
 

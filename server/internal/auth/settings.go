@@ -12,6 +12,9 @@ func (g *Guard) isPublicHost(r *http.Request, name string) bool {
 	if g.Settings == nil || r.URL.Path != "/mcp" && r.URL.Path != "/healthz" {
 		return false
 	}
+	if g.TunnelHost != nil && name != "" && name == g.TunnelHost() {
+		return true
+	}
 	values, err := g.Settings.Read(r.Context())
 	return err == nil && name != "" && hostName(values.Text(settings.PublicHost)) == name
 }

@@ -4,32 +4,59 @@ import (
 	"cmp"
 	"net/http"
 	"strconv"
+	"strings"
 
+	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/server/internal/auth"
 	"github.com/arena/arena/server/internal/httpjson"
 )
+
+// maxSearched is how many entries one page looks at, however few of them match.
+const maxSearched = 10_000
 
 func (f *Face) audit(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
 	size, err := httpjson.PageSize(r)
 	if err != nil {
 		return err
 	}
-	after, err := strconv.ParseInt(cmp.Or(r.URL.Query().Get("cursor"), "0"), 10, 64)
-	if err != nil || after < 0 {
+	query := r.URL.Query()
+	from, err := strconv.ParseInt(cmp.Or(query.Get("cursor"), "0"), 10, 64)
+	if err != nil || from < 0 {
 		return httpjson.ErrBadCursor
 	}
-	entries, page := []agent.AuditEntry{}, object{}
-	for entry, err := range f.Host.Audit(r.Context(), r.URL.Query().Get("session"), after) {
+	trail := f.Host.Audit
+	if order := cmp.Or(query.Get("order"), "oldest"); order == "newest" {
+		trail = f.Host.AuditBefore
+	} else if order != "oldest" {
+		return arenaerr.Validation.Errorf("order must be oldest or newest")
+	}
+	words := strings.Fields(strings.ToLower(query.Get("search")))
+	entries, page, searched := []agent.AuditEntry{}, object{}, 0
+	for entry, err := range trail(r.Context(), query.Get("session"), from) {
 		if err != nil {
 			return err
 		}
-		if len(entries) == size {
-			page["nextCursor"] = strconv.FormatInt(entries[size-1].Position, 10)
+		if len(entries) == size || searched == maxSearched {
+			page["nextCursor"] = strconv.FormatInt(from, 10)
 			break
 		}
-		entries = append(entries, entry)
+		if from, searched = entry.Position, searched+1; hasAll(entry, words) {
+			entries = append(entries, entry)
+		}
 	}
 	page["entries"] = entries
 	return httpjson.Reply(w, http.StatusOK, page)
+}
+
+func hasAll(e agent.AuditEntry, words []string) bool {
+	text := strings.ToLower(strings.Join([]string{
+		e.Name, string(e.Params), string(e.Origin.Kind), e.Origin.ID, e.Session, e.User, e.Decision.Rule, e.AnsweredBy, e.Outcome,
+	}, " "))
+	for _, word := range words {
+		if !strings.Contains(text, word) {
+			return false
+		}
+	}
+	return true
 }

@@ -25,6 +25,7 @@ type Face struct {
 func (f *Face) Routes() []route.Route {
 	const get, post = http.MethodGet, http.MethodPost
 	return []route.Route{
+		{Method: get, Path: proofPath, Credential: auth.None, Handle: f.prove},
 		{Method: get, Path: SignInPath, Credential: auth.Ticket, Handle: f.signIn},
 		{Method: post, Path: root + "/sign-out", Credential: auth.Operator, Handle: f.signOut},
 		{Method: post, Path: root + "/tokens/operator/rotate", Credential: auth.Operator, Handle: f.rotateOperator},

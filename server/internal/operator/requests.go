@@ -2,6 +2,7 @@ package operator
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"slices"
 
@@ -18,8 +19,21 @@ func (f *Face) listRequests(w http.ResponseWriter, r *http.Request, _ auth.Calle
 	if err != nil {
 		return err
 	}
-	pending = slices.DeleteFunc(pending, func(request agent.Request) bool { return !request.ForPerson() })
-	return httpjson.Reply(w, http.StatusOK, object{"requests": append([]agent.Request{}, pending...)})
+	type row struct {
+		agent.Request
+		Workspace string `json:"workspace,omitempty"` // if it is a real folder
+	}
+	rows := []row{}
+	for _, request := range slices.DeleteFunc(pending, func(request agent.Request) bool { return !request.ForPerson() }) {
+		session, err := f.Host.Open(r.Context(), request.Session)
+		if errors.Is(err, arenaerr.NotFound) { // deleted just now
+			continue
+		} else if err != nil {
+			return err
+		}
+		rows = append(rows, row{request, session.Setup().Workspace})
+	}
+	return httpjson.Reply(w, http.StatusOK, object{"requests": rows})
 }
 
 // verdict has a decision for an approval, or answers for a question.

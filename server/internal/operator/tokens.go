@@ -14,7 +14,11 @@ func (f *Face) signIn(w http.ResponseWriter, r *http.Request, _ auth.Caller) err
 		return err
 	}
 	w.Header().Set("Cache-Control", "no-store")
-	http.Redirect(w, r, "/", http.StatusSeeOther)
+	page := "/"
+	if r.URL.Query().Get("page") == "console" {
+		page = "/?page=console"
+	}
+	http.Redirect(w, r, page, http.StatusSeeOther)
 	return nil
 }
 

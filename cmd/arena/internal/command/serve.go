@@ -30,6 +30,8 @@ type serveFlags struct {
 	port       int
 	workspace  string // the first of workspaces
 	workspaces []string
+	open       bool
+	tunnel     string
 	options    app.Options
 }
 
@@ -56,6 +58,8 @@ func serveCommand() *cobra.Command {
 	cmd.Flags().IntVar(&flags.port, "port", 3000, "`port` to listen on; 0 is any free one")
 	cmd.Flags().StringArrayVar(&flags.workspaces, "workspace", []string{"."},
 		"`folder` to trust and serve; may repeat. Chat sessions get a copy of the first, which is created if absent")
+	cmd.Flags().BoolVar(&flags.open, "open", false, "open the signed-in console in a browser; if Arena already runs on the port, open that one's")
+	cmd.Flags().StringVar(&flags.tunnel, "tunnel", "", "`name` of a Cloudflare tunnel to run with cloudflared, which reaches only /mcp")
 	allowNetworkFlag(cmd, &flags.options)
 	return cmd
 }
@@ -67,7 +71,9 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 	}
 	host := strings.Trim(flags.host, "[]")
 	listener, err := listen(host, flags.port, settings.APIToken != "")
-	if err != nil {
+	if flags.open && isInUse(err) {
+		return openRunning(ctx, settings, host, flags, err)
+	} else if err != nil {
 		return err
 	}
 	defer listener.Close()
@@ -110,6 +116,9 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 	if err := a.FollowTools(ctx, folder); err != nil {
 		return err
 	}
+	if err := reachOut(ctx, web, a, host, address.Port, flags); err != nil {
+		return err
+	}
 	origin := func(host string) string { return "http://" + net.JoinHostPort(host, strconv.Itoa(address.Port)) }
 	reachable := host
 	if host == "" || address.IP.IsUnspecified() {
@@ -140,8 +149,12 @@ func reportStart(a *app.App, folder *workspace.Workspace) {
 
 func serverOptions(a *app.App, settings *config.Settings, workspaceDir string) server.Options {
 	return server.Options{
-		Host:            a.Host,
-		Gateway:         a.Gateway,
+		Host:    a.Host,
+		Gateway: a.Gateway,
+		Console: server.ConsoleOptions{
+			Policy: a.Policy, Cloudflared: settings.UserGetenv("ARENA_CLOUDFLARED"),
+			ToolProblems: func() []string { return a.Toolbox.Problems() }, // the tools are loaded before a request is served
+		},
 		Workspace:       workspaceDir,
 		EmptyWorkspaces: settings.EmptyWorkspaces,
 		CopyLimits: workspace.CopyLimits{
@@ -187,7 +200,9 @@ func isInUse(err error) bool {
 }
 
 func errInUse(port int, setting string) error {
-	return arenaerr.Configuration.Errorf("port %d is already in use: stop what listens on it, or choose another with %s", port, setting)
+	refusal := arenaerr.Configuration.Errorf("port %d is already in use: stop what listens on it, or choose another with %s", port, setting)
+	refusal.Cause = syscall.EADDRINUSE
+	return refusal
 }
 
 // bind listens on an address, whose port the named setting chose.
