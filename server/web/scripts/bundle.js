@@ -10,10 +10,11 @@ const target = ["es2022", "chrome123", "firefox128", "safari17.5"];
 const read = (...path) => readFileSync(join(root, ...path), "utf8");
 
 // The elements adopt their styles from text, which needs no <style> tag and so suits any style-src.
+// So does the console, whose styles then load with it.
 const elementStyles = {
   name: "element-styles",
   setup(bundler) {
-    bundler.onLoad({ filter: /src[\\/]widgets[\\/].*\.css$/ }, async ({ path }) => {
+    bundler.onLoad({ filter: /src[\\/](widgets|app[\\/]console)[\\/].*\.css$/ }, async ({ path }) => {
       const { code } = await transform(readFileSync(path), { loader: "css", minify: true, target });
       return { contents: code.trim(), loader: "text" };
     });

@@ -9,7 +9,7 @@ import { arena, scenario as inWorld } from "../../interop/suite/world.js";
 export { call, forever, gate, say, think } from "../../interop/suite/model.js";
 
 const patience = 20_000;
-let browser;
+export let browser;
 
 before(async () => {
   browser = await chromium.launch({

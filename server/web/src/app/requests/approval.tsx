@@ -10,11 +10,15 @@ import { hasHidden, Revealed } from "./revealed.js";
 interface Props {
   request: ArenaInputRequest;
   approval: NonNullable<ArenaInputRequest["approval"]>;
+  /** Shown before the others. */
+  facts?: Array<[name: string, value: string]>;
   onDecide: (decision: ArenaDecision) => Promise<void>;
 }
 
+const commandTools = ["bash", "run_command", "start_terminal"];
+
 /** Nothing is cut or folded, and the buttons come last: to reach them is to pass all that would run. */
-export function Approval({ request: { toolName, origin }, approval, onDecide }: Props) {
+export function Approval({ request: { toolName, origin }, approval, facts = [], onDecide }: Props) {
   const { params, rule, reason, expiresAt } = approval;
   const { busy, error, run } = useAction();
   const isObject = typeof params === "object" && params !== null && !Array.isArray(params);
@@ -22,6 +26,9 @@ export function Approval({ request: { toolName, origin }, approval, onDecide }: 
     name,
     text: formatValue(value),
   }));
+  const reach = (["network", "unsandboxed"] as const).filter(
+    (name) => commandTools.includes(toolName) && Object(params)[name] === true,
+  );
   const kind = t().origins[origin.kind] ?? origin.kind;
   const asker = origin.id && origin.kind !== "model" ? `${kind} · ${origin.id}` : kind;
   const decide = (decision: ArenaDecision) => ({
@@ -53,8 +60,18 @@ export function Approval({ request: { toolName, origin }, approval, onDecide }: 
         </dl>
       )}
       {values.some(({ name, text }) => hasHidden(name + text)) && <p class="caution">{t().hiddenCharacters}</p>}
+      {reach.length > 0 && (
+        <div class="note warning">
+          <Icon name="alert" />
+          <p>
+            <strong>{t().beyondSandbox}</strong>
+            {reach.map((name) => `\n${t().reach[name]}`)}
+          </p>
+        </div>
+      )}
       <Facts
         facts={[
+          ...facts,
           [t().askedBy, <Revealed key="asker" text={asker} />],
           [t().rule, rule],
           [t().reason, reason && <Revealed key="reason" text={reason} />],

@@ -12,6 +12,7 @@ import { Sidebar } from "./sidebar.js";
 import { SignIn } from "./sign-in.js";
 
 const Playground = lazy(async () => (await import("../playground/playground.js")).Playground);
+const Console = lazy(async () => (await import("../console/console.js")).Console);
 
 export function App() {
   const { value: ready, error, reload } = useLoad("config", () => loadConfig().then(() => true));
@@ -28,7 +29,13 @@ function Shell() {
         {t().skipToContent}
       </button>
       <Sidebar />
-      {current.page === "chat" ? <ChatPage id={current.id} /> : <Playground />}
+      {current.page === "chat" ? (
+        <ChatPage id={current.id} />
+      ) : current.page === "console" ? (
+        <Console />
+      ) : (
+        <Playground />
+      )}
       <Announcer />
     </div>
   );

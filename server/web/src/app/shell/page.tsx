@@ -12,6 +12,7 @@ import {
   sidebarIsDrawer,
 } from "../state/layout.js";
 import type { LiveSession } from "../state/live-session.js";
+import { route } from "../state/router.js";
 import { config } from "../state/server.js";
 import { IconButton } from "../ui/buttons.js";
 import { Icon } from "../ui/icon.js";
@@ -20,14 +21,16 @@ interface Props {
   title: string;
   /** The session whose files and widgets the side panel shows. */
   live?: LiveSession;
+  /** How many things wait for the user, which the tab shows. */
+  count?: number;
   children: ComponentChildren;
 }
 
 /** The frame of every page: its title bar, its connection's state and its side panel. */
-export function Page({ title, live, children }: Props) {
+export function Page({ title, live, count, children }: Props) {
   useEffect(() => {
-    document.title = `${title} · Arena`;
-  }, [title]);
+    document.title = `${count ? `(${count}) ` : ""}${title} · Arena`;
+  }, [title, count]);
   const shown = live && panel.value;
   const isUnderDrawer = sidebarIsDrawer.value && drawerOpen.value;
   const toggle = (tab: Panel["tab"]) => ({
@@ -40,7 +43,7 @@ export function Page({ title, live, children }: Props) {
         <header class="bar">
           {sidebarIsDrawer.value && <IconButton icon="menu" label={t().openMenu} onClick={() => showDrawer(true)} />}
           <h1 class="ellipsis">{title}</h1>
-          <ModelBadge />
+          {route.value.page !== "console" && <ModelBadge />}
           {live && <IconButton icon="folder" label={t().files} {...toggle("files")} />}
           {live && <IconButton icon="widgets" label={t().inspector} {...toggle("widgets")} />}
         </header>

@@ -1,10 +1,11 @@
 import { computed, signal } from "@preact/signals";
 
 /** A chat without an id is one that has not been started. */
-export type Route = { page: "chat"; id: string } | { page: "playground" };
+export type Route = { page: "chat"; id: string } | { page: "playground" } | { page: "console"; query: URLSearchParams };
 
 // The server serves the app only at / and /agent/{id}, so other pages go in the query.
 export const playgroundPath = "/?page=playground";
+export const consolePath = "/?page=console";
 export const chatPath = (id: string) => (id ? `/agent/${encodeURIComponent(id)}` : "/");
 
 const address = signal(location.href);
@@ -15,6 +16,7 @@ addEventListener("popstate", () => {
 export const route = computed((): Route => {
   const { pathname, searchParams } = new URL(address.value);
   if (searchParams.get("page") === "playground") return { page: "playground" };
+  if (searchParams.get("page") === "console") return { page: "console", query: searchParams };
   return { page: "chat", id: unescapePath(pathname.match(/^\/agent\/([^/]+)/)?.[1] ?? "") };
 });
 
