@@ -103,7 +103,7 @@ func (e *equipment) editResult(ctx context.Context, j journal, finished runtime.
 		}
 		var open *runtime.Call
 		j.read(func(st *state) {
-			if c := st.call(finished.CallID); c != nil && !(c.aside && j.owner.driver.stopping()) {
+			if c := st.call(finished.CallID); c != nil && (!c.aside || !j.owner.driver.stopping()) {
 				open = new(c.Call)
 			}
 		})

@@ -31,7 +31,7 @@ func create(ctx context.Context, options Options, installed *agents) (_ *Session
 			return
 		}
 		if s.Session != nil && !options.Storage.resume {
-			err = errors.Join(err, s.Session.Delete(context.WithoutCancel(ctx)))
+			err = errors.Join(err, s.Delete(context.WithoutCancel(ctx)))
 		}
 		err = errors.Join(err, s.release())
 	}()

@@ -55,9 +55,10 @@ func exported(t *testing.T, session *agent.Session) document {
 	must(t, err)
 	d := document{elements: map[string][]*html.Node{}}
 	for node := range root.Descendants() {
-		if node.Type == html.TextNode {
+		switch node.Type {
+		case html.TextNode:
 			d.text += node.Data
-		} else if node.Type == html.ElementNode {
+		case html.ElementNode:
 			d.elements[node.Data] = append(d.elements[node.Data], node)
 		}
 	}
