@@ -4,7 +4,6 @@ package terminal
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -12,7 +11,7 @@ import (
 
 // Notify writes one line to stderr, whatever a provider or a file put in it.
 func Notify(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, "arena:", Line(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(Stderr, "arena:", Line(fmt.Sprintf(format, args...)))
 }
 
 // Line is [Text] with spaces for line breaks and tabs.
@@ -22,10 +21,16 @@ func Line(text string) string {
 
 // Text spells out the characters that a terminal would obey or not show, as JSON
 // does. JSON therefore keeps its meaning.
-func Text(text string) string {
+func Text(text string) string { return spellOut(text, "\n\t") }
+
+// Prose is [Text] for what is read and not judged. It keeps the joiners that emoji
+// and scripts such as Persian are written with.
+func Prose(text string) string { return spellOut(text, "\n\t\u200c\u200d") }
+
+func spellOut(text, kept string) string {
 	var shown strings.Builder
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
-		if r == '\n' || r == '\t' || !unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) {
+		if !unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp) || strings.ContainsRune(kept, r) {
 			shown.WriteRune(r)
 			continue
 		}
