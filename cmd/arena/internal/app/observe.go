@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"io"
 	"log/slog"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/arena/arena/cmd/arena/internal/config"
+	"github.com/arena/arena/cmd/arena/internal/terminal"
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/observe"
 	"github.com/arena/arena/runtime/observe/otlp"
@@ -61,7 +61,7 @@ func newLogger(settings *config.Settings) *slog.Logger {
 	if settings.Debug {
 		options.Level = slog.LevelDebug
 	}
-	out := hiding(os.Stderr, settings.Secrets())
+	out := hiding(terminal.Stderr, settings.Secrets())
 	if settings.Operations.JSONLogs {
 		return slog.New(slog.NewJSONHandler(out, options))
 	}

@@ -25,7 +25,7 @@ import (
 
 const (
 	maxAttachments  = 10
-	maxStdinMB      = 4
+	maxStdinMB      = 8
 	downloadTimeout = 2 * time.Minute
 	stdinName       = "-"
 )

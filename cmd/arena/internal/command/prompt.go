@@ -34,6 +34,7 @@ type promptFlags struct {
 	model       string
 	sessionID   string
 	historyFile string
+	attachments []string
 	options     app.Options
 }
 
@@ -43,12 +44,17 @@ func promptCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "arena -p PROMPT",
 		Short: "Arena runs an agent's tools and governs the widgets that they produce.",
-		Example: `  arena serve
+		Example: `  arena tui
+  arena serve
+  git diff | arena -p "Review this" -
   arena -p "Summarise sales.csv as a table"
   arena -p "Show me" --model mock/widgets    # a scripted demo that needs no key`,
 		Args: cobra.ArbitraryArgs, // check explains them better
-		RunE: func(cmd *cobra.Command, args []string) error {
-			flags.prompt, flags.output = strings.TrimSpace(flags.prompt), strings.ToLower(flags.output)
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
+			if flags.prompt, args, err = withStdin(cmd.Context(), strings.TrimSpace(flags.prompt), args); err != nil {
+				return err
+			}
+			flags.output = strings.ToLower(flags.output)
 			if err := flags.check(args); err != nil {
 				return usageError(cmd, err)
 			}
@@ -56,7 +62,9 @@ func promptCommand() *cobra.Command {
 		},
 	}
 	set := cmd.Flags()
-	set.StringVarP(&flags.prompt, "prompt", "p", "", "run this `prompt` in the workspace, and exit")
+	set.StringVarP(&flags.prompt, "prompt", "p", "", "run this `prompt` in the workspace, and exit; - reads it from stdin")
+	set.StringArrayVar(&flags.attachments, "attach", nil, "copy this `file` or http(s) address into uploads/, and attach it; may be repeated")
+	set.Var(set.Lookup("attach").Value, "image", "the same as --attach, for any `file`")
 	set.StringVar(&flags.output, "output", textOutput, "`form` of the output: text, json or stream-json")
 	set.StringVar(&flags.workspace, "workspace", ".", "`folder` to work in; its files are really changed")
 	set.StringVar(&flags.model, "model", "", "`provider/model`, in place of ARENA_MODEL")
@@ -73,7 +81,7 @@ func (f promptFlags) check(args []string) error {
 	case len(args) > 0:
 		return fmt.Errorf("unknown command %q", args[0])
 	case f.prompt == "":
-		return errors.New(`nothing to do: give a prompt with -p "...", or run arena serve`)
+		return errors.New(`nothing to do: give a prompt with -p "...", or run arena tui or arena serve`)
 	case !slices.Contains([]string{textOutput, jsonOutput, streamJSONOutput}, f.output):
 		return fmt.Errorf("--output must be text, json or stream-json, not %q", f.output)
 	case f.sessionID != "" && f.historyFile != "":
@@ -102,6 +110,10 @@ func runPrompt(ctx context.Context, flags promptFlags) (err error) {
 			return err
 		}
 	}
+	attachments, err := readAttachments(ctx, flags.attachments)
+	if err != nil {
+		return err
+	}
 	if flags.options.Model, err = chooseModel(settings, flags.model); err != nil {
 		return err
 	}
@@ -129,6 +141,9 @@ func runPrompt(ctx context.Context, flags promptFlags) (err error) {
 	}
 
 	prompt := agent.Prompt{ID: uuid.NewString(), Text: flags.prompt}
+	if err := attach(session, &prompt, attachments); err != nil {
+		return err
+	}
 	if flags.output == textOutput {
 		err = runAsText(ctx, session, prompt, os.Stdout)
 	} else {

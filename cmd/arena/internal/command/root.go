@@ -22,6 +22,7 @@ import (
 func Root() *cobra.Command {
 	root := promptCommand()
 	root.AddCommand(
+		tuiCommand(),
 		serveCommand(),
 		mcpCommand(),
 		group("policy", "Explain the policy, and manage remembered rules", policyCheckCommand(), policyRulesCommand(), policyForgetCommand()),
@@ -31,7 +32,10 @@ func Root() *cobra.Command {
 		group("tools", "Create, list and call tools", toolsNewCommand(), toolsListCommand(), toolsCallCommand()),
 		withFolderTrust(trustCommand()),
 		storeCommand(),
+		sessionsCommand(),
+		doctorCommand(),
 	)
+	addCompletions(root)
 	root.Version = runtime.Version()
 	root.SetVersionTemplate("arena {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true

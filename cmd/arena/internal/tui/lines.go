@@ -13,7 +13,7 @@ import (
 	"github.com/arena/arena/runtime/entry"
 )
 
-const maxLineBytes = 4 << 20
+const maxLineBytes = 8 << 20
 
 // runLines holds the conversation over pipes. Each line is taken when the agent is
 // done or has a question, so a script reads in the order in which it is written.
