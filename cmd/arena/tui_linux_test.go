@@ -179,7 +179,7 @@ func TestTUIAsksForASubagentAndTellsOfNewFiles(t *testing.T) {
 	llm.Otherwise(arenatest.Respond(func(r arenatest.ModelRequest) arenatest.Reply {
 		switch last := r.Last().Content; {
 		case last == "Delegate":
-			return arenatest.Call("SPAWN", args{"task_name": "scribe", "message": "Write the file"})
+			return arenatest.Call("spawn_agents", args{"agents": []args{{"taskName": "scribe", "message": "Write the file"}}})
 		case strings.Contains(last, "Write the file"):
 			return arenatest.Call("write_file", args{"path": "n", "content": "by the scribe\n"})
 		}

@@ -39,7 +39,7 @@ func TestTUIOverPipesKeepsTheHistoryFile(t *testing.T) {
 func TestTUICommands(t *testing.T) {
 	arena, llm := scripted(t, arenatest.Status(400, "not today"), arenatest.Say("Brewed."), arenatest.Say("They had tea."),
 		arenatest.Call("edit_file", args{"path": "cup.txt", "old_text": "empty", "new_text": "full"}),
-		arenatest.Call("show_widget", args{"widgetType": "table", "props": args{"columns": []string{"Tea"}, "rows": [][]string{{"Sencha"}}}}),
+		arenatest.Call("show_widget", args{"widgetId": "teas", "widgetType": "table", "props": args{"columns": []args{{"key": "tea"}}, "rows": []args{{"tea": "Sencha"}}}}),
 		arenatest.Say("Poured."))
 	llm.List("test", "bigger")
 	write(t, arena.Home, "skills/tea/SKILL.md", "\uFEFF---\r\nname: tea\r\ndescription: Make tea: green, black\r\nargument-hint: [a] or [b]\r\n---\r\nBoil water.\r\n---\r\nWait.\r\n")

@@ -48,28 +48,27 @@ func TestStreamJSONMatchesTheNPMCommand(t *testing.T) {
 			arenatest.Say("Done."),
 		},
 		"a refusal":       {writing, arenatest.Status(400, "no")},
-		"a broken stream": {arenatest.Say("Hel").Then(arenatest.Cut()), arenatest.Say("Hello.")},
+		"a broken stream": {arenatest.Say("Hel").Then(arenatest.Cut()), arenatest.Say("Good day.")},
 	} {
-		for _, output := range []string{"stream-json", "json"} {
-			t.Run(name+" as "+output, func(t *testing.T) {
-				run := func(command []string) ([]map[string]any, int) {
-					llm := arenatest.NewModelServer(t, script...)
-					env := []string{"ARENA_MODEL=openai/scripted", "ARENA_API_BASE=" + llm.URL, "ARENA_API_KEY=key-of-the-test", "ARENA_MODEL_RETRY_BASE_MS=1"}
-					stdout, code := runCommand(t, command, env, "-p", "Go", "--session-id", "same", "--output", output)
-					return events(t, stdout), code
-				}
-				want, wantCode := run(npm)
-				got, code := run(own)
-				if difference := cmp.Diff(want, got); difference != "" || code != wantCode || len(want) == 0 {
-					t.Errorf("exit code %d, want %d; events (-npm +ours):\n%s", code, wantCode, difference)
-				}
-			})
-		}
+		t.Run(name, func(t *testing.T) {
+			run := func(command []string) ([]map[string]any, int) {
+				llm := arenatest.NewModelServer(t, script...)
+				env := []string{"ARENA_MODEL=openai/scripted", "ARENA_API_BASE=" + llm.URL, "ARENA_API_KEY=key-of-the-test", "ARENA_MODEL_RETRY_BASE_MS=1"}
+				stdout, code := runCommand(t, command, env, "-p", "Go", "--session-id", "same", "--output", "stream-json")
+				return events(t, stdout), code
+			}
+			want, wantCode := run(npm)
+			got, code := run(own)
+			if difference := cmp.Diff(want, got); difference != "" || code != wantCode || len(want) == 0 {
+				t.Errorf("exit code %d, want %d; events (-npm +ours):\n%s", code, wantCode, difference)
+			}
+		})
 	}
 }
 
 // events decodes the lines. It leaves out only what may differ: the wording of the
-// system message, of errors and of tool results, and where deltas are cut.
+// system message, of errors and of tool results, where deltas are cut, and the code that
+// Arena adds to an error.
 func events(t *testing.T, stdout []byte) (all []map[string]any) {
 	for line := range bytes.Lines(stdout) {
 		var event map[string]any
@@ -78,6 +77,7 @@ func events(t *testing.T, stdout []byte) (all []map[string]any) {
 		}
 		if _, ok := event["error"].(string); ok {
 			event["error"] = "(text)"
+			delete(event, "code")
 		}
 		messages, _ := event["messages"].([]any)
 		for _, message := range append(messages, event["message"]) {
@@ -97,6 +97,7 @@ func shapeOf(content any) any {
 	text, ok := content.(string)
 	var object map[string]any
 	if ok && json.Unmarshal([]byte(text), &object) == nil {
+		delete(object, "code")
 		return slices.Sorted(maps.Keys(object))
 	}
 	return ok

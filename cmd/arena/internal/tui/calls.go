@@ -32,7 +32,7 @@ type call struct {
 
 // subject is the argument that says best what a call is about.
 func (c *call) subject() string {
-	for _, key := range []string{"command", "pattern", "query", "url", "path", "file_path", "name", "task_name", "description", "title"} {
+	for _, key := range []string{"command", "pattern", "query", "url", "path", "file_path", "name", "taskName", "agents.0.taskName", "title"} {
 		if value := gjson.Get(c.params, key); value.Type == gjson.String {
 			return value.Str
 		}

@@ -56,10 +56,14 @@ type document []byte
 
 func (d document) blocks(parent ast.Node, width int, spaced bool) (lines []string) {
 	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		block := d.block(node, width)
+		if strings.TrimSpace(strings.Join(block, "")) == "" {
+			continue
+		}
 		if spaced && len(lines) > 0 {
 			lines = append(lines, "")
 		}
-		lines = append(lines, d.block(node, width)...)
+		lines = append(lines, block...)
 	}
 	return lines
 }

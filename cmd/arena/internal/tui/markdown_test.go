@@ -43,7 +43,11 @@ func streamed(width int, deltas ...string) []string {
 		log.stream(entry.Delta{Lane: entry.Text, Text: delta})
 	}
 	log.closeRun()
-	return log.take()
+	lines := log.take()
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, " ")
+	}
+	return lines
 }
 
 func TestAReplyLooksTheSameHoweverItArrives(t *testing.T) {

@@ -56,6 +56,7 @@ func Run(ctx context.Context, session *agent.Session, options Options) error {
 	}
 	err := run(ctx, c)
 	if c.log.seq > 0 {
+		fmt.Println()
 		terminal.Notify("to go on from here: arena tui --session-id %s", c.session.ID())
 	}
 	return errors.Join(err, c.Leave(context.WithoutCancel(ctx), c.session))
