@@ -77,7 +77,7 @@ func TestDoctorFailsForEachFault(t *testing.T) {
 		"key":      {reply: arenatest.Status(401, "bad key"), check: "model", detail: "bad key"},
 		"outage":   {reply: arenatest.Status(503, "come back later"), check: "model", detail: "come back later"},
 		"settings": {file: ".env", content: "ARENA_MAX_STEPS=many", check: "settings", detail: ".env:1"},
-		"store":    {file: "tenants/local/arena.db", content: "This text is no database.", check: "store", detail: "database"},
+		"store":    {file: "tenants/local/arena.db", content: "This text is no database.", check: "store", detail: "is damaged"},
 		"policy":   {file: "policy.yaml", content: "rules: 7", check: "policy", detail: "policy.yaml"},
 		"server":   {file: "mcp.json", content: encode(args{"mcpServers": args{"lost": args{"command": filepath.Join(os.TempDir(), "arena-absent")}}}), check: "mcp", detail: "lost"},
 		"script":   {file: "tools/torn.js", content: "export default {", check: "tools", detail: "torn.js"},

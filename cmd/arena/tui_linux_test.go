@@ -90,7 +90,7 @@ func TestTUIAnswersQuestionsAndKeepsADraftOutOfThem(t *testing.T) {
 	s.types("Cedar", enter)
 	s.idle("Which tree?", "Birch", "And another?", "Cedar", "❯ 1", "Planted.")
 	messages := lastRequest(llm).Messages
-	contains(t, messages[len(messages)-2].Content, `"optionId":"b"`, `"customResponse":"Cedar"`)
+	contains(t, messages[len(messages)-2].Content, `"selectedOptionId":"b"`, `"customResponse":"Cedar"`)
 }
 
 func TestTUISteersAndCancels(t *testing.T) {
@@ -194,7 +194,7 @@ func TestTUIAsksForASubagentAndTellsOfNewFiles(t *testing.T) {
 		return err == nil
 	})
 	write(t, arena.Workspace, ".arena/tools/late.js", scriptThat("return 1"))
-	s.idle("late.js")
+	s.idle("arena:", "trust")
 	s.types(ctrlD)
 	s.ends()
 }
