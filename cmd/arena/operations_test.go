@@ -46,6 +46,8 @@ func TestMetricsSpansAndLogsTellOfATurnAndNoSecret(t *testing.T) {
 	metrics := regexp.MustCompile(`http://\S+/metrics`).FindString(server.Stderr())
 	eventuallyGets(t, metrics, `arena_turn_duration_seconds_count{outcome="success"} 1`)
 	eventuallyGets(t, metrics, `arena_tool_call_duration_seconds_count{tool="write_file",outcome="success"} 1`)
+	wantStatus(t, http.StatusForbidden, http.MethodGet, metrics, "", "", "Host", "other.example")
+	wantStatus(t, http.StatusForbidden, http.MethodGet, metrics, "", "", "Origin", "https://other.example")
 
 	log, spans := succeeded(t, server.Stop(os.Interrupt)).Stderr, ""
 	for len(exports) > 0 {

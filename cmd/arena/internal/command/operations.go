@@ -9,13 +9,14 @@ import (
 	"github.com/arena/arena/cmd/arena/internal/app"
 	"github.com/arena/arena/cmd/arena/internal/terminal"
 	"github.com/arena/arena/runtime/agent"
+	"github.com/arena/arena/server"
 )
 
 const scrapeTimeout = 30 * time.Second
 
 // serveMetrics answers on a port of its own beside the server's address, so that
 // a scraper needs no credential that opens anything else.
-func serveMetrics(a *app.App, beside *net.TCPAddr, port int) (stop func(), err error) {
+func serveMetrics(a *app.App, guard *server.Server, beside *net.TCPAddr, port int) (stop func(), err error) {
 	if a.Metrics == nil {
 		return func() {}, nil
 	}
@@ -25,7 +26,7 @@ func serveMetrics(a *app.App, beside *net.TCPAddr, port int) (stop func(), err e
 	}
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", a.Metrics)
-	web := &http.Server{Handler: routes, ReadTimeout: scrapeTimeout, WriteTimeout: scrapeTimeout}
+	web := &http.Server{Handler: guard.Guarded(routes), ReadTimeout: scrapeTimeout, WriteTimeout: scrapeTimeout}
 	stopped := make(chan error)
 	go func() { stopped <- web.Serve(listener) }()
 	terminal.Notify("metrics are at http://%s/metrics", listener.Addr())

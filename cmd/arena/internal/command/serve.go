@@ -107,7 +107,7 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 	if err != nil {
 		return err
 	}
-	stopMetrics, err := serveMetrics(a, address, settings.Operations.MetricsPort)
+	stopMetrics, err := serveMetrics(a, web, address, settings.Operations.MetricsPort)
 	if err != nil {
 		return err
 	}
