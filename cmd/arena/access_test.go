@@ -52,6 +52,13 @@ func TestEachCredentialOpensOnlyItsOwnRoutes(t *testing.T) {
 			"GET S/widgets/a, PUT S/widgets/a/state, PUT S/widgets/a/context, POST S/widgets/a/calls, DELETE S/widgets/a/grant, " +
 			"GET S/status, POST S/queue, DELETE S/queue, DELETE S/queue/a, POST S/resume-queue, POST S/continue, POST S/compact, " +
 			"POST S/widgets/a/view, POST S/widgets/a/resume, DELETE S/widgets/a, POST /api/chat/trigger-token"},
+		// Starting a tunnel is left to the console's own tests, which have a stand-in for it.
+		{[]string{"operator"}, "POST O/workspaces/a/calls, GET O/commands, GET O/commands/a/output, GET O/commands/a/download, POST O/commands/a/stop, " +
+			"GET O/workspaces/a/todos, POST O/workspaces/a/todos, PATCH O/workspaces/a/todos/a, DELETE O/workspaces/a/todos/a, DELETE O/workspaces/a/notes, " +
+			"GET O/workspaces/a/memories, POST O/workspaces/a/memories/a, PATCH O/workspaces/a/memories/a/a, DELETE O/workspaces/a/memories/a/a, " +
+			"GET O/workspaces/a/skills, POST O/skills, GET O/skills/a, PATCH O/skills/a, DELETE O/skills/a, GET O/tools, POST O/tools/trust, " +
+			"GET O/policy, POST O/workspaces/a/policy/check, GET O/settings, PUT O/settings/a, DELETE O/settings/a, GET O/connection, " +
+			"GET O/tunnel, POST O/tunnel/stop, DELETE O/tunnel/token"},
 		// From here on a route may end what it was opened with, so the order matters.
 		{[]string{"session", "api", "operator"}, "PATCH S, DELETE S"},
 		{[]string{"operator"}, "GET O/sessions, GET O/requests, POST O/sessions/a/requests/a, GET O/audit, GET O/rules, DELETE O/rules/a, " +
