@@ -106,7 +106,7 @@ func (f *Face) start() *transports {
 		Tools:     &sdk.ToolCapabilities{ListChanged: true},
 		Resources: &sdk.ResourceCapabilities{Subscribe: true},
 		Prompts:   &sdk.PromptCapabilities{},
-		Logging:   &sdk.LoggingCapabilities{},
+		Logging:   &sdk.LoggingCapabilities{}, //nolint:staticcheck // upstream servers still log
 	}
 	capabilities.AddExtension(appsExtension, map[string]any{})
 	server := sdk.NewServer(&sdk.Implementation{Name: "arena", Title: "Arena", Version: runtime.Version()}, &sdk.ServerOptions{

@@ -1,3 +1,4 @@
+//nolint:staticcheck // logs, sampling and roots are deprecated, but servers still use them
 package gateway
 
 import (

@@ -135,7 +135,7 @@ func (f *Face) cut(ctx context.Context, c *call, result *sdk.CallToolResult) {
 	page.Hint = "This is the start of a long result. Read on with get_command_output, from next_offset."
 	first := dataResult(encode(page), false)
 	// An upstream tool's data need not be in its text, and so would be lost.
-	if result.Content = append(first.Content, others...); c.offer.server == "" || result.StructuredContent == nil {
+	if result.Content = slices.Concat(first.Content, others); c.offer.server == "" || result.StructuredContent == nil {
 		result.StructuredContent = first.StructuredContent
 	}
 }
