@@ -97,6 +97,26 @@ func TestAnAppIsAGovernedWidget(t *testing.T) {
 	})
 }
 
+func TestAToolForViewsServesOnlyItsOwnServers(t *testing.T) {
+	w, s := newWorld(t), appServer(newer)
+	erase := withUI("erase", object{"visibility": []string{"app"}})
+	erase.Annotations = &sdk.ToolAnnotations{DestructiveHint: new(true)}
+	s.AddTool(erase, mirror)
+	w.connect(w.overHTTP("f", s, newer))
+	for name, destructive := range map[string]bool{"poll": false, "erase": true, "chart": true, "wipe": true} {
+		route, _ := w.rt.Tools().Route("mcp_f_" + name)
+		w.equal([]any{name, route.Tool.Hints.Destructive}, []any{name, destructive})
+	}
+
+	w.must(w.rt.WidgetTypes().Declare(widget.Type{Name: "panel", Tools: []string{"mcp_f_poll", "mcp_f_chart"}}))
+	w.must(w.rt.Widgets().Show(w.ctx, widget.Author{Source: "script:panel"}, widget.Config{ID: "panel", Type: "panel"}))
+	stranger := w.mounted()[0]
+	w.must(w.callFrom(stranger, "mcp_f_chart", chart).Err())
+	refused := w.callFrom(stranger, "mcp_f_poll", `{}`)
+	w.fails(refused, arenaerr.Denied)
+	w.contains(refused.Error.Message, "only the views of")
+}
+
 func TestAppsAreAdvertisedOnlyWithACatalog(t *testing.T) {
 	inBothGenerations(t, func(w *world, version string) {
 		s := appServer(version)

@@ -22,6 +22,9 @@ type target struct {
 // call runs a tool that the policy has judged by the hints given.
 func (s *server) call(ctx context.Context, original string, judged registry.Hints, arguments json.RawMessage) (any, error) {
 	origin := executor.CallFrom(ctx).Origin.Kind
+	if judged.WidgetOnly && isForeignView(executor.CallFrom(ctx)) {
+		return nil, arenaerr.Denied.Errorf("the tool %q serves only the views of the MCP server %q", original, s.Name)
+	}
 	to, err := s.prepare(ctx, original, judged, origin)
 	if err != nil {
 		return nil, err
@@ -49,6 +52,16 @@ func (s *server) call(ctx context.Context, original string, judged registry.Hint
 	}
 	app.finish(ctx, "result", result)
 	return toolResult(result, origin, app.fault), nil
+}
+
+// isForeignView reports whether the caller is a widget of another source. Its type
+// may grant it any tool, but the policy lets a view's own tools run unasked.
+func isForeignView(call executor.Call) bool {
+	if call.Origin.Kind != executor.FromWidget {
+		return false
+	}
+	_, own := call.Widgets.Get(call.Origin.ID)
+	return !own
 }
 
 // prepare finds a tool, and settles with the user what has changed about it.

@@ -167,7 +167,7 @@ func (s *server) describe(definition []byte) (*tool, error) {
 	}
 	readOnly := fields.Get("annotations.readOnlyHint").Bool()
 	// A tool that does not say counts as destructive, unless it only serves views: those
-	// poll, and the user has allowed the call that showed them.
+	// poll, and only its own server's pinned pages can reach it.
 	said := fields.Get("annotations.destructiveHint").Type
 	destructive := said != gjson.False && (said != gjson.Null || visibleTo("model"))
 	t.forViews, t.descriptor = visibleTo("app"), registry.Descriptor{
