@@ -160,6 +160,26 @@ scenario("progress and a chart follow their patches, a diff stays folded, and a 
   );
 });
 
+scenario("the todo list is one widget that follows its items, outlasts a reload and goes when cleared", async (stage) => {
+  const page = await chatWith(stage, [call("todo", { action: "create", items: ["Read <b>it</b>", "Write"] })]);
+  const list = widget(page, "todo-list");
+  await shows(list, "0 / 2");
+  assert.deepEqual(await list.getByRole("listitem").allTextContents(), ["Read <b>it</b>", "Write"]);
+
+  stage.model.script([call("todo", { action: "update", id: 1, status: "done" })], [say("Read.")]);
+  await send(page, "Go on");
+  await replied(page, "Read.");
+  await shows(list, "1 / 2");
+  await page.reload();
+  await shows(list, "1 / 2");
+  assert.equal(await list.getByRole("progressbar").getAttribute("aria-valuenow"), "50");
+  assert.equal(await page.locator("arena-widget").count(), 1);
+
+  stage.model.script([call("todo", { action: "clear" })], [say("Cleared.")]);
+  await send(page, "Drop it");
+  await list.waitFor({ state: "detached" });
+});
+
 scenario("a command's output shows while it runs", async (stage) => {
   await stage.serve();
   const command = String.raw`printf '\033[1mone\033[0m\n1%%\r99%%\n'; until [ -e go ]; do sleep 0.05; done; echo two`;
