@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"strconv"
 	"strings"
 
 	arenaerr "github.com/arena/arena/errors"
@@ -24,6 +25,7 @@ func appendMessage(w http.ResponseWriter, r *http.Request, caller auth.Caller) e
 		return err
 	}
 	reply := acknowledgement(session, receipt)
+	reply["afterEventId"] = strconv.FormatInt(eventID(receipt.Start, 0)-1, 10)
 	reply["partId"] = orNull(r.Header.Get("X-Part-Id"))
 	return httpjson.Reply(w, http.StatusAccepted, reply)
 }

@@ -139,3 +139,20 @@ scenario("a retry that says something else leaves only its own text", async (wor
   assert.equal(ofType(result.events, "data-step-reset").length, 1);
   assert.deepEqual([result.status, result.text], ["success", "It is blue."]);
 });
+
+scenario("a message that is sent again gives its first turn, and asks nothing twice", async (world, signal) => {
+  const session = await (await world.serve()).createSession();
+  world.model.script([call("bash", { command: "true", network: true })], [say("Denied, then.")], [say("Later.")]);
+  let asked = 0;
+  const onInputRequired = ({ questions }) => {
+    asked++;
+    return [{ questionId: questions[0].id, optionId: "deny" }];
+  };
+  const message = { input: "Try it", messageId: "m-1", onInputRequired, signal };
+  await session.run(message);
+  await session.run({ input: "And now?", signal });
+
+  const again = await session.run(message);
+  await session.getStatus();
+  assert.deepEqual([again.status, again.text, asked, world.model.requests.length], ["success", "Denied, then.", 1, 3]);
+});

@@ -136,8 +136,8 @@ export class ArenaSession {
     const init = withJson("POST", { kind: "message", payload }, signal);
     init.headers = { ...init.headers, "x-trigger-source": "sdk", "x-part-id": newId() };
     const reply = await readJson<ArenaSendResult>(await this.request(`${realtimePath(this.id)}/in/append`, init));
-    const { accepted, sessionId, messageId } = reply;
-    return { accepted, sessionId, messageId, attachments: reply.attachments ?? attachments };
+    const { accepted, sessionId, messageId, afterEventId } = reply;
+    return { accepted, sessionId, messageId, afterEventId, attachments: reply.attachments ?? attachments };
   }
 
   /** Has the model read a message before its next step. With no turn running, it starts one. */

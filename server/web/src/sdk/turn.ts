@@ -1,4 +1,5 @@
 import { asError } from "./async.js";
+import { ArenaEventStream } from "./event-stream.js";
 import type { ArenaFileNotice, ArenaServerEvent } from "./events.js";
 import { hasStatus, newId } from "./http.js";
 import type { ArenaStreamOptions, ArenaTurnResult } from "./options.js";
@@ -11,13 +12,20 @@ export async function* streamTurn(
 ): AsyncGenerator<ArenaServerEvent> {
   const { signal, reconnect, reconnectDelayMs, onInputRequired, cancelOnAbort = true } = options;
   const messageId = options.messageId || newId();
-  const events = session.connect({ signal, reconnect, reconnectDelayMs });
+  const connection = { signal, reconnect, reconnectDelayMs };
+  const seen = Number(session.lastEventId);
+  let events = session.connect(connection);
   let stage: "connecting" | "sending" | "running" | "over" = "connecting";
   let failure: Error | undefined;
 
   // Runs beside the stream, which must go on if the request is settled elsewhere or the turn is stopped.
   const answer = async (request: ArenaInputRequest, ask: NonNullable<typeof onInputRequired>) => {
     try {
+      // A message that is sent again may replay requests that were settled the first time.
+      if (options.messageId) {
+        const waiting = await session.getRequests(signal);
+        if (!waiting.some(({ requestId }) => requestId === request.requestId)) return;
+      }
       await session.respondToInput(request.requestId, await ask(request, session), signal);
     } catch (reason) {
       if (hasStatus(reason, 409) || signal?.aborted) return;
@@ -29,7 +37,12 @@ export async function* streamTurn(
   try {
     await events.ready;
     stage = "sending";
-    await session.send({ ...options, messageId });
+    const { afterEventId: lastEventId } = await session.send({ ...options, messageId });
+    // The turn of a message that is sent again began before this stream did.
+    if (Number(lastEventId) < seen) {
+      events.close();
+      events = new ArenaEventStream(session, { ...connection, lastEventId }, true);
+    }
     for await (const event of events) {
       if (event.type === "start" && event.messageId === messageId) stage = "running";
       if (stage !== "running") continue;

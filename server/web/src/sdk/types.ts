@@ -91,6 +91,8 @@ export interface ArenaSendResult {
   sessionId: string;
   messageId: string;
   attachments: ArenaAttachment[];
+  /** From `send`: a stream that starts after this event has the whole of the message's turn. */
+  afterEventId?: string;
 }
 
 /** When the model reads a message: before its next step, when its turn would end, or in a turn of its own. */
