@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -42,6 +43,7 @@ type process struct {
 	stdout  *io.PipeReader
 	stderr  io.Writer
 	exited  chan struct{}
+	mute    atomic.Bool // no more messages can be read from it
 }
 
 func startProcess(config Server, stderr io.Writer) (*process, error) {
@@ -74,7 +76,7 @@ func startProcess(config Server, stderr io.Writer) (*process, error) {
 func (p *process) transport() sdk.Transport {
 	lines := bufio.NewScanner(p.stdout)
 	lines.Buffer(nil, maxMessageBytes)
-	return &sdk.IOTransport{Reader: &messages{Closer: p.stdout, lines: lines, rest: p.stderr}, Writer: p.stdin, MaxLineLength: -1}
+	return &sdk.IOTransport{Reader: &messages{Closer: p.stdout, lines: lines, rest: p.stderr, ended: &p.mute}, Writer: p.stdin, MaxLineLength: -1}
 }
 
 // stop asks the process to end, then tells it to, and then kills it.
@@ -119,12 +121,14 @@ type messages struct {
 	io.Closer
 	lines   *bufio.Scanner
 	rest    io.Writer
+	ended   *atomic.Bool
 	pending bytes.Buffer
 }
 
 func (m *messages) Read(p []byte) (int, error) {
 	for m.pending.Len() == 0 {
 		if !m.lines.Scan() {
+			m.ended.Store(true)
 			if errors.Is(m.lines.Err(), bufio.ErrTooLong) {
 				return 0, fmt.Errorf("it sent a message over the limit of %d MiB", maxMessageBytes>>20)
 			}

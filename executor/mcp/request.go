@@ -134,8 +134,12 @@ func (l *link) failure(ctx context.Context, err error) error {
 		}
 		return refusal
 	}
+	why := s.explain(l.blame(err))
+	if l.process != nil && l.process.mute.Load() {
+		l.lose(err) // the session may notice later than the next call comes
+	}
 	return arenaerr.Interrupted.Errorf("the MCP server %q gave no usable answer: %s. The call may or may not have taken effect; check before repeating it",
-		s.Name, s.explain(l.blame(err)))
+		s.Name, why)
 }
 
 func (s *server) provide(r *request, inputs sdk.InputRequestMap) (sdk.InputResponseMap, error) {
