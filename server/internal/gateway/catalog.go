@@ -145,7 +145,9 @@ func (f *Face) publish(o offer) {
 
 // tool has no output schema, which a request for approval or a first page would break.
 func (o offer) tool() *sdk.Tool {
-	tool := &sdk.Tool{Annotations: &sdk.ToolAnnotations{ReadOnlyHint: o.Hints.ReadOnly, DestructiveHint: &o.Hints.Destructive}}
+	// Arena goes easy on a server's tool for views, but does not vouch for it to others.
+	destructive := o.Hints.Destructive || o.isUpstream() && !o.Hints.ReadOnly
+	tool := &sdk.Tool{Annotations: &sdk.ToolAnnotations{ReadOnlyHint: o.Hints.ReadOnly, DestructiveHint: &destructive}}
 	_ = json.Unmarshal([]byte(o.definition), tool) // Arena's own have none
 	tool.Name, tool.Description, tool.InputSchema, tool.OutputSchema = o.listed, o.Description, o.schema(), nil
 	ui, _ := tool.Meta["ui"].(map[string]any)

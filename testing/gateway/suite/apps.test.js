@@ -82,6 +82,8 @@ scenario("upstream apps call their own server's tools", async (world) => {
   assert.equal(asked.name, "mcp_west.2_get-time");
   await west.view.getByText(asked.reply.structuredContent.time).waitFor();
 
+  const poll = (await client.listTools()).tools.find(({ name }) => name === "mcp_monitor_poll-system-stats");
+  assert.equal(poll.annotations.destructiveHint, true, "its server has not said otherwise");
   await client.refuses("mcp_monitor_poll-system-stats", {}, /serves a view/);
   const polled = await (await show(client, "mcp_monitor_get-system-info")).nextCall();
   assert.deepEqual([polled.name, polled.reply.isError ?? false], ["mcp_monitor_poll-system-stats", false]);
