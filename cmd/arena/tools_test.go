@@ -65,6 +65,7 @@ func TestANewToolCanBeListedAndCalled(t *testing.T) {
 	contains(t, succeeded(t, arena.Run("tools", "new", "local")).Stdout, filepath.Join(".arena", "tools", "local.js"))
 	contains(t, succeeded(t, arena.Run("tools", "new", "shared", "--ts", "--global", "--json")).Stdout, "shared.ts")
 	failed(t, arena.Run("tools", "new", "local"), "already")
+	failed(t, arena.Run("tools", "new", "bash"), "already")
 	write(t, arena.Home, "tools/broken.js", "\nexport default )")
 	write(t, arena.Home, "mcp.json", `{"mcpServers": {"odd\u001b[2J": {}}}`)
 

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/arena/arena/cmd/arena/internal/app"
-	"github.com/arena/arena/cmd/arena/internal/config"
 	"github.com/arena/arena/cmd/arena/internal/terminal"
 	"github.com/arena/arena/cmd/arena/internal/toolbox"
+	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/script"
 	"github.com/arena/arena/executor/workspace"
 )
@@ -26,11 +26,10 @@ func toolsNewCommand() *cobra.Command {
 		Short: "Write a working script tool to start from",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			folder, err := workspace.New(dir, workspace.Options{})
-			if err != nil {
-				return err
-			}
-			return withRecords(cmd.Context(), func(a *app.App, _ *config.Settings) error {
+			return withTools(cmd.Context(), dir, app.Options{}, func(a *app.App, folder *workspace.Workspace) error {
+				if route, _ := a.Host.Tools().Route(args[0]); route.Tool != nil {
+					return arenaerr.Conflict.Errorf("Arena has a tool named %s already: choose another name", args[0])
+				}
 				places := a.Places(folder)
 				into := places.WorkspaceTools()
 				if global {
