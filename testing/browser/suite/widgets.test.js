@@ -160,7 +160,7 @@ scenario("progress and a chart follow their patches, a diff stays folded, and a 
   );
 });
 
-scenario("the todo list is one widget that follows its items, outlasts a reload and goes when cleared", async (stage) => {
+scenario("the todo list follows its items, outlasts a reload and goes when cleared", async (stage) => {
   const page = await chatWith(stage, [call("todo", { action: "create", items: ["Read <b>it</b>", "Write"] })]);
   const list = widget(page, "todo-list");
   await shows(list, "0 / 2");
