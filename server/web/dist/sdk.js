@@ -334,7 +334,7 @@ var Feed = class {
     try {
       options.onPending?.(toolCallId);
       await abortable(stream.ready, signal);
-      for (reply = await post(); reply.pending; reply = await post()) {
+      for (reply = await persist(post, signal); reply.pending; reply = await persist(post, signal)) {
         await abortable(Promise.race([completed.promise, stream.refused]), signal);
         completed = new Deferred();
       }
@@ -345,16 +345,32 @@ var Feed = class {
     }
   }
 };
+async function persist(request, signal) {
+  for (; ; ) {
+    try {
+      return await request();
+    } catch (reason) {
+      if (isFinal(reason) || signal?.aborted) throw reason;
+      await pause(reconnectDelayMs, signal);
+    }
+  }
+}
 
 // src/sdk/turn.ts
 async function* streamTurn(session, options) {
   const { signal, reconnect, reconnectDelayMs: reconnectDelayMs2, onInputRequired, cancelOnAbort = true } = options;
   const messageId = options.messageId || newId();
-  const events = session.connect({ signal, reconnect, reconnectDelayMs: reconnectDelayMs2 });
+  const connection = { signal, reconnect, reconnectDelayMs: reconnectDelayMs2 };
+  const seen = Number(session.lastEventId);
+  let events = session.connect(connection);
   let stage = "connecting";
   let failure;
   const answer = async (request, ask) => {
     try {
+      if (options.messageId) {
+        const waiting = await session.getRequests(signal);
+        if (!waiting.some(({ requestId }) => requestId === request.requestId)) return;
+      }
       await session.respondToInput(request.requestId, await ask(request, session), signal);
     } catch (reason) {
       if (hasStatus(reason, 409) || signal?.aborted) return;
@@ -365,7 +381,11 @@ async function* streamTurn(session, options) {
   try {
     await events.ready;
     stage = "sending";
-    await session.send({ ...options, messageId });
+    const { afterEventId: lastEventId } = await session.send({ ...options, messageId });
+    if (Number(lastEventId) < seen) {
+      events.close();
+      events = new ArenaEventStream(session, { ...connection, lastEventId }, true);
+    }
     for await (const event of events) {
       if (event.type === "start" && event.messageId === messageId) stage = "running";
       if (stage !== "running") continue;
@@ -647,6 +667,10 @@ var ArenaWidgetStore = class {
   callTool(id, name, params = {}, options = {}) {
     return this.#session.feed.call(`${this.#path}/${encodeURIComponent(id)}/calls`, name, params, options);
   }
+  /** An address for the frame of a widget that has a view. It holds no token of the session. */
+  viewAddress(id, signal) {
+    return this.#json(id, "/view", { method: "POST", signal });
+  }
   async unmount(id) {
     const entry = this.#entries.get(id);
     await this.#json(id, "", { method: "DELETE" });
@@ -831,29 +855,30 @@ var ArenaSession = class {
     this.setLastEventId(history.lastEventId);
     return { ...history, lastEventId: this.lastEventId, activePrompt: history.activePrompt || null };
   }
-  async upload(input, signal) {
+  /** Stores a file in the workspace. The server refuses that during a turn, unless `duringTurn` is set. */
+  async upload(input, signal, { duringTurn = false } = {}) {
     const data = "data" in input ? input.data : input;
     const body = data instanceof Blob ? data : new Blob([data]);
     const headers = {
       "content-type": input.type || body.type || "application/octet-stream",
       "x-file-name": encodeURIComponent(input.name ?? "upload.bin")
     };
-    const reply = await this.#json("/uploads", {
-      method: "POST",
-      headers,
-      body,
-      signal
-    });
+    const reply = await this.#json(
+      duringTurn ? "/uploads?duringTurn=true" : "/uploads",
+      {
+        method: "POST",
+        headers,
+        body,
+        signal
+      }
+    );
     return reply.attachment;
   }
   /** Starts a turn and returns once the server has accepted the message. */
   async send(options) {
-    const { files = [], signal } = options;
+    const { signal } = options;
     const text = options.input?.trim();
-    const attachments = [
-      ...options.attachments ?? [],
-      ...await Promise.all(files.map((file) => this.upload(file, signal)))
-    ];
+    const attachments = await this.#attachments(options);
     const parts = [
       ...text ? [{ type: "text", text }] : [],
       ...attachments.map(({ path }) => ({ type: "file", path }))
@@ -875,8 +900,44 @@ var ArenaSession = class {
     const init = withJson("POST", { kind: "message", payload }, signal);
     init.headers = { ...init.headers, "x-trigger-source": "sdk", "x-part-id": newId() };
     const reply = await readJson(await this.request(`${realtimePath(this.id)}/in/append`, init));
-    const { accepted: accepted2, sessionId, messageId } = reply;
-    return { accepted: accepted2, sessionId, messageId, attachments: reply.attachments ?? attachments };
+    const { accepted: accepted2, sessionId, messageId, afterEventId } = reply;
+    return { accepted: accepted2, sessionId, messageId, afterEventId, attachments: reply.attachments ?? attachments };
+  }
+  /** Has the model read a message before its next step. With no turn running, it starts one. */
+  steer(options) {
+    return this.#queue("steer", options);
+  }
+  /** Has the model read a message when the turn would end. With no turn running, it starts one. */
+  followUp(options) {
+    return this.#queue("followUp", options);
+  }
+  /** Gives a message a turn of its own, after those before it. */
+  enqueue(options) {
+    return this.#queue("turn", options);
+  }
+  /** Drops a waiting message, and says whether it was still waiting. */
+  async dequeue(messageId, signal) {
+    const route = `/queue/${encodeURIComponent(messageId)}`;
+    return (await this.#json(route, { method: "DELETE", signal })).removed;
+  }
+  /** Drops the steering and follow-up messages that wait, and returns them. */
+  async clearQueue(signal) {
+    return (await this.#json("/queue", { method: "DELETE", signal })).removed;
+  }
+  /** Frees the messages that were paused when a turn did not succeed. */
+  async resumeQueue(signal) {
+    await this.#json("/resume-queue", { method: "POST", signal });
+  }
+  /** Starts a turn that takes up the latest one, which did not succeed. */
+  continue({ messageId, signal } = {}) {
+    return this.#json("/continue", withJson("POST", { messageId }, signal));
+  }
+  /** Has the model summarise the conversation for later requests. The history stays. */
+  compact(instructions = "", signal) {
+    return this.#json("/compact", withJson("POST", { instructions }, signal));
+  }
+  getStatus(signal) {
+    return this.#json("/status", { signal });
   }
   /** Follows the session's events until closed, or until the server refuses the session for good. */
   connect(options = {}) {
@@ -933,6 +994,14 @@ var ArenaSession = class {
     const headers = { accept: "text/event-stream", "last-event-id": lastEventId };
     return accepted(await this.request(path, { headers, signal, cache: "no-store" }));
   }
+  async #attachments({ attachments = [], files = [], signal }, duringTurn = false) {
+    return [...attachments, ...await Promise.all(files.map((file) => this.upload(file, signal, { duringTurn })))];
+  }
+  async #queue(purpose, options) {
+    const { input: text, messageId, signal } = options;
+    const attachments = (await this.#attachments(options, true)).map(({ path }) => path);
+    return this.#json("/queue", withJson("POST", { purpose, messageId, text, attachments }, signal));
+  }
   async #refresh() {
     const init = withBearer(this.#credentials.token, withJson("POST", { sessionId: this.id }));
     const response = await this.#client.request("/api/chat/trigger-token", init);
@@ -964,11 +1033,11 @@ var ArenaClient = class {
     create: (options) => this.createSession(options),
     resume: (credentials) => this.resumeSession(credentials),
     /** One page of sessions, newest first. */
-    list: ({ limit, cursor, signal } = {}) => {
+    list: ({ limit, cursor, hidden, signal } = {}) => {
       const query = new URLSearchParams();
       if (limit !== void 0) query.set("limit", String(limit));
       if (cursor) query.set("cursor", cursor);
-      return this.#json(`/api/chat/sessions?${query}`, { signal });
+      return this.#json(`/api/${hidden ? "operator" : "chat"}/sessions?${query}`, { signal });
     },
     /** Joins a session with a further token; its earlier tokens keep working. */
     open: (id, signal) => this.#join(`${sessionPath(id)}/open`, { method: "POST", signal }),

@@ -1,0 +1,1 @@
+import{x as t}from"./chunk-7ASHJYOT.js";function n({facts:r}){return t("dl",{class:"facts",children:r.filter(([,d])=>d).map(([d,e])=>t("div",{children:[t("dt",{children:d}),t("dd",{children:e})]},d))})}export{n as a};
