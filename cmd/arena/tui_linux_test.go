@@ -194,7 +194,7 @@ func TestTUIAsksForASubagentAndTellsOfNewFiles(t *testing.T) {
 		return err == nil
 	})
 	write(t, arena.Workspace, ".arena/tools/late.js", scriptThat("return 1"))
-	s.idle("arena:", "trust")
+	s.idle("review")
 	s.types(ctrlD)
 	s.ends()
 }

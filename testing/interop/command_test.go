@@ -67,8 +67,8 @@ func TestStreamJSONMatchesTheNPMCommand(t *testing.T) {
 }
 
 // events decodes the lines. It leaves out only what may differ: the wording of the
-// system message, of errors and of tool results, where deltas are cut, and the code that
-// Arena adds to an error.
+// system message, of errors and of tool results, where deltas are cut, and what Arena
+// adds: an error's code, and the event model.reset.
 func events(t *testing.T, stdout []byte) (all []map[string]any) {
 	for line := range bytes.Lines(stdout) {
 		var event map[string]any
@@ -85,7 +85,7 @@ func events(t *testing.T, stdout []byte) (all []map[string]any) {
 				message["content"] = shapeOf(message["content"])
 			}
 		}
-		if len(all) == 0 || !join(all[len(all)-1], event) {
+		if event["type"] != "model.reset" && (len(all) == 0 || !join(all[len(all)-1], event)) {
 			all = append(all, event)
 		}
 	}

@@ -3,24 +3,19 @@ package tui
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/aymanbagabas/go-udiff"
-	"github.com/tidwall/gjson"
-
 	"github.com/arena/arena/cmd/arena/internal/terminal"
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/runtime/agent"
-	"github.com/arena/arena/runtime/entry"
 )
 
-// maxComparedBytes is the largest file that a new text is compared with.
-const maxComparedBytes = 1 << 20
+// longPreview is how many lines of a call are surely in sight beside its question.
+const longPreview = 15
 
 var verdicts = []executor.Option{
 	{ID: "y", Label: "Yes"},
@@ -30,11 +25,12 @@ var verdicts = []executor.Option{
 
 // dialog is the request that the user is asked now.
 type dialog struct {
-	id       string        // of the request in this session's log
-	request  agent.Request // that one, or the sub-agent's that it stands for
-	answers  []executor.Answer
-	selected int
-	opened   time.Time
+	id           string        // of the request in this session's log
+	request      agent.Request // that one, or the sub-agent's that it stands for
+	answers      []executor.Answer
+	selected     int
+	previewLines int
+	opened       time.Time
 }
 
 func (d *dialog) question() executor.Question {
@@ -54,6 +50,9 @@ func (d *dialog) draw(width int) (lines []string, focus int) {
 	question := d.question()
 	if count := len(d.request.Questions); count > 1 {
 		question.Question += fmt.Sprintf(" (%d of %d)", len(d.answers)+1, count)
+	}
+	if d.previewLines > longPreview {
+		question.Question += fmt.Sprintf(" The call has %d lines: scroll up for all of it.", d.previewLines)
 	}
 	lines = hang(accent.of("? "), bold.each(prose(question.Question, width-2)))
 	for i, option := range question.Options {
@@ -97,78 +96,13 @@ func (c *chat) ask(ctx context.Context) {
 	}
 	c.dialog = &dialog{id: oldest.RequestID, request: request, opened: time.Now()}
 	if request.Approval != nil {
-		c.log.print(c.preview(request)...)
+		preview := c.preview(request)
+		c.log.print(preview...)
+		c.dialog.previewLines = len(preview)
 		if asked := c.log.call(oldest.CallID); asked != nil {
 			asked.previewed = true
 		}
 	}
-}
-
-// preview shows all of a call that waits for approval. Nothing is cut, since the
-// user answers for all of it.
-func (c *chat) preview(request agent.Request) []string {
-	width, params := c.log.inner(), gjson.ParseBytes(request.Approval.Params)
-	title := bold.of(terminal.Line(request.Name))
-	if request.Session != c.session.ID() {
-		title += faint.of(" for a sub-agent")
-	}
-	body, covered := c.change(request.InputRequested, params, width)
-	lines := wrap(title, width)
-	params.ForEach(func(key, value gjson.Result) bool {
-		if !slices.Contains(covered, key.Str) {
-			shown := value.Str
-			if value.Type != gjson.String {
-				shown = terminal.Indented([]byte(value.Raw))
-			}
-			lines = append(lines, verbatim(key.Str+": "+shown, width)...)
-		}
-		return true
-	})
-	why, _, _ := strings.Cut(request.Approval.Decision.Reason, "; to ") // the rest is on writing rules
-	why = strings.TrimSpace(why + " (" + request.Approval.Decision.Rule + ")")
-	return beside(yellow.of("┃ "), slices.Concat(lines, body, faint.each(prose(why, width))))
-}
-
-// change shows what one of Arena's own tools would do, and names the arguments that it covers.
-func (c *chat) change(request entry.InputRequested, params gjson.Result, width int) (lines, covered []string) {
-	if request.Approval.Source != "builtin" {
-		return nil, nil
-	}
-	compare := func(before, after string) []string { return diff(hunks(udiff.Unified("a", "b", before, after)), width) }
-	switch request.Name {
-	case "bash":
-		return hang(faint.of("$ "), verbatim(params.Get("command").Str, width-2)), []string{"command"}
-	case "apply_patch":
-		return diff(params.Get("patch").Str, width), []string{"patch"}
-	case "write_file":
-		current, whole := c.read(params.Get("path").Str)
-		if !whole {
-			return nil, nil
-		}
-		return compare(current, params.Get("content").Str), []string{"content"}
-	case "edit_file":
-		before, after := params.Get("old_text").Str, params.Get("new_text").Str
-		if current, whole := c.read(params.Get("path").Str); whole && strings.Contains(current, before) {
-			return compare(current, strings.Replace(current, before, after, 1)), []string{"old_text", "new_text"}
-		}
-		return compare(before+"\n", after+"\n"), []string{"old_text", "new_text"}
-	}
-	return nil, nil
-}
-
-// read returns a file of the workspace, which is empty if it cannot be opened.
-func (c *chat) read(path string) (content string, whole bool) {
-	folder, err := c.session.Workspace()
-	if err != nil {
-		return "", false
-	}
-	file, err := folder.Open(path)
-	if err != nil {
-		return "", true
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxComparedBytes))
-	return string(data), err == nil && len(data) < maxComparedBytes
 }
 
 // answer takes an option's number or label, or the user's own words.

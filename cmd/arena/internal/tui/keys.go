@@ -52,6 +52,8 @@ func (s *screen) interrupt(warned bool) {
 	switch {
 	case s.log.busy():
 		s.cancel()
+	case s.dialog != nil: // a sub-agent's, which outlasts the turn
+		s.report(s.decline(s.ctx))
 	case s.editor.Value() != "":
 		s.editor.clear()
 	case warned:

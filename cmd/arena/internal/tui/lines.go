@@ -2,7 +2,6 @@ package tui
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"io"
 	"os"
@@ -28,8 +27,8 @@ func runLines(ctx context.Context, c *chat) error {
 		}
 	}()
 	for !c.leaving {
-		if err := c.await(ctx, out); err != nil {
-			return cmp.Or(ctx.Err(), err)
+		if err := c.await(ctx, out); err != nil && ctx.Err() == nil {
+			return err
 		}
 		select {
 		case <-ctx.Done():

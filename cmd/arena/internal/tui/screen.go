@@ -123,7 +123,7 @@ func (s *screen) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case jobDone:
 		s.finish(msg.finish, msg.err)
 	case noticed:
-		s.log.note("%s", msg)
+		s.log.note("%s", strings.TrimPrefix(string(msg), "arena: "))
 	case printed:
 		s.printing = false
 	case spun:
