@@ -54,7 +54,7 @@ const aboutOneWorkspace: readonly Section[] = [...groups.project, "policy"];
 export function Console() {
   if (config.value?.operator) return <SignedIn />;
   return (
-    <Page title={t().console}>
+    <Page title={t().console} badge={false}>
       <div class="centred">
         <h2>{w().signedOut}</h2>
         <p class="hint">{w().signedOutHint}</p>
@@ -73,8 +73,9 @@ function SignedIn() {
     if (newest) announce(t().approvalFor(newest.name));
   }, [newest?.requestId]);
   const listed = usePoll<{ workspaces: Workspace[] }>("workspaces", 5000);
+  const reminder = requests.length > 0 && section.value !== "approvals" && (<Link href={pathTo("approvals")} class="badge warning waiting-link">{w().waitingCount(requests.length)}</Link>);
   return (
-    <Page title={w().sections[section.value]} count={requests.length}>
+    <Page title={w().sections[section.value]} count={requests.length} badge={reminder}>
       <div class="scroller" key={section.value}>
         <div class="column stack console">
           <Loaded of={listed}>{({ workspaces }) => <Content workspaces={workspaces} />}</Loaded>

@@ -12,7 +12,6 @@ import {
   sidebarIsDrawer,
 } from "../state/layout.js";
 import type { LiveSession } from "../state/live-session.js";
-import { route } from "../state/router.js";
 import { config } from "../state/server.js";
 import { IconButton } from "../ui/buttons.js";
 import { Icon } from "../ui/icon.js";
@@ -23,11 +22,13 @@ interface Props {
   live?: LiveSession;
   /** How many things wait for the user, which the tab shows. */
   count?: number;
+  /** Takes the place of the model's name. */
+  badge?: ComponentChildren;
   children: ComponentChildren;
 }
 
 /** The frame of every page: its title bar, its connection's state and its side panel. */
-export function Page({ title, live, count, children }: Props) {
+export function Page({ title, live, count, badge = <ModelBadge />, children }: Props) {
   useEffect(() => {
     document.title = `${count ? `(${count}) ` : ""}${title} · Arena`;
   }, [title, count]);
@@ -43,7 +44,7 @@ export function Page({ title, live, count, children }: Props) {
         <header class="bar">
           {sidebarIsDrawer.value && <IconButton icon="menu" label={t().openMenu} onClick={() => showDrawer(true)} />}
           <h1 class="ellipsis">{title}</h1>
-          {route.value.page !== "console" && <ModelBadge />}
+          {badge}
           {live && <IconButton icon="folder" label={t().files} {...toggle("files")} />}
           {live && <IconButton icon="widgets" label={t().inspector} {...toggle("widgets")} />}
         </header>

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { t } from "../../i18n/index.js";
 import { announce } from "../../state/announcer.js";
 import { CopyButton } from "../../ui/buttons.js";
@@ -73,7 +73,9 @@ function Editing({ first, ...props }: Props & { first: Version }) {
   /** What someone else has made of the file meanwhile. */
   const [theirs, setTheirs] = useState<Version>();
   const { busy, error, run } = useAction();
+  const typed = useRef(text); // Typing goes on during a save.
   const update = (draft: Draft) => {
+    typed.current = draft.text;
     setDraft(draft);
     if (draft.text === asTyped(draft.base.content)) drafts.delete(keyOf(props));
     else drafts.set(keyOf(props), draft);
@@ -89,7 +91,7 @@ function Editing({ first, ...props }: Props & { first: Version }) {
       const { hash } = await callTool<Version>(workspace.id, "write_file", params);
       // A new file's hash comes from reading it, and counts only if that is still this text.
       const saved = hash ? { ...base, content, hash } : await read(props, true);
-      update({ base: saved.content === content ? saved : { ...base, content }, text });
+      update({ base: saved.content === content ? saved : { ...base, content }, text: typed.current });
       setTheirs(undefined);
       announce(w().saved);
     } catch (error) {
@@ -149,7 +151,7 @@ function Editing({ first, ...props }: Props & { first: Version }) {
         class="field editor"
         aria-label={path}
         value={text}
-        readOnly={!canEdit || busy}
+        readOnly={!canEdit}
         spellcheck={false}
         autocapitalize="off"
         onInput={(event) => update({ base, text: event.currentTarget.value })}

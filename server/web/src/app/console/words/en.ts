@@ -54,6 +54,7 @@ export const en = {
 
   // Overview and approvals
   waitingForYou: "Waiting for you",
+  waitingCount: (count: number) => `${count} waiting for you`,
   runningCommands: "Commands running",
   todosDone: "Todos done",
   gateway: "MCP gateway",

@@ -52,6 +52,7 @@ export const zh: ConsoleWords = {
   log: "日志",
 
   waitingForYou: "等你处理",
+  waitingCount: (count) => `${count} 项等你处理`,
   runningCommands: "运行中的命令",
   todosDone: "已完成的待办",
   gateway: "MCP 网关",
