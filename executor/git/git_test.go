@@ -120,6 +120,13 @@ func TestADiffShowsASecretFileOnlyByName(t *testing.T) {
 	}
 }
 
+func TestAFirstCommitHasItsOwnDiff(t *testing.T) {
+	h := newHost(t, nil, "git init -q; echo one > a; echo KEY > .env; git add .; git commit -qm first; echo two > a")
+	if diff := h.diff(args{"revision": "HEAD^!"}); !strings.HasPrefix(diff, "diff --git a/a b/a") || !strings.HasSuffix(diff, "+one\n") || strings.Contains(diff, "KEY") {
+		t.Errorf("got %q", diff)
+	}
+}
+
 func TestFromNoRepositoryToAConflict(t *testing.T) {
 	h := newHost(t, tooltest.Sandbox(t), "")
 	h.Refuses("git_status", args{}, arenaerr.NotFound, "git init")

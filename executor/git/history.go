@@ -48,12 +48,16 @@ func (r Reader) Diff(ctx context.Context, query DiffQuery) (Diff, error) {
 	}
 	if query.Staged {
 		args = append(args, "--cached")
+	} else if strings.HasSuffix(query.Revision, "^!") { // diff would compare a first commit with the files
+		args = append([]string{"log", "--format=", "--root", "-m", "--first-parent", "--no-follow", "--no-notes", "--no-show-signature"}, args[1:]...)
 	}
 	var withheld []string
 	if query.Summary {
 		args = append(args, "--numstat")
 	} else if withheld, err = repo.unnamedSecrets(ctx, args, operands); err != nil {
 		return Diff{}, err
+	} else {
+		args = append(args, "--patch")
 	}
 	for i, name := range withheld {
 		operands, withheld[i] = append(operands, ":(exclude,literal)"+name), repo.inSpace+name

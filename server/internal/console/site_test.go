@@ -117,7 +117,7 @@ func (s *site) send(method, url, token, host string, body any) reply {
 	r.Host, r.Header = host, http.Header{
 		"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"},
 	}
-	response := must(s.client.Do(r))
+	response := must(s.client.Do(r)) //nolint:bodyclose // it is, below
 	defer response.Body.Close()
 	return reply{s.T, response.StatusCode, string(must(io.ReadAll(response.Body)))}
 }

@@ -73,6 +73,7 @@ scenario("files are created, guarded and compared", async (stage) => {
   await shows(region(page, "Diff"), "No changes.");
   await page.getByText("Begin").click();
   await shows(page, "+export const price = 1;");
+  await shows(page, "may hold secrets: .env");
 });
 
 scenario("workspaces are added, trusted, chosen and removed", async (stage) => {
@@ -122,7 +123,12 @@ scenario("todos and memories are shared with the client", async (stage) => {
   await review(page, "console-todos");
   assert.equal((await brief(stage)).todos.map(({ status }) => status).join(), "done,pending");
 
-  await mcp(stage, "save_memory", { title: "Money", content: "Prices are whole cents.", tags: ["billing"] });
+  await mcp(stage, "save_memory", {
+    scope: "project",
+    title: "Money",
+    content: "Prices are whole cents.",
+    tags: ["billing"],
+  });
   await visit(page, "Memory");
   await button(page, "Add a memory").click();
   await page.getByLabel("Content").fill("回答要简短");

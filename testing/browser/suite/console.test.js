@@ -41,7 +41,9 @@ scenario("an approval shows the whole command and its reach", async (stage) => {
   await shows(page, "Nothing is waiting for you.");
   assert.equal((await mcp(stage, "run_command", { ...push, approval_id: denied.approval_id })).status, "error");
 
+  await visit(page, "Todos");
   await mcp(stage, "run_command", { command: "echo again" });
+  await page.getByRole("link", { name: "1 waiting for you" }).click();
   await button(request, "Always allow").click();
   await shows(page, "Nothing is waiting for you.");
   assert.equal((await mcp(stage, "run_command", { command: "echo again" })).output, "again\n");

@@ -73,7 +73,11 @@ function SignedIn() {
     if (newest) announce(t().approvalFor(newest.name));
   }, [newest?.requestId]);
   const listed = usePoll<{ workspaces: Workspace[] }>("workspaces", 5000);
-  const reminder = requests.length > 0 && section.value !== "approvals" && (<Link href={pathTo("approvals")} class="badge warning waiting-link">{w().waitingCount(requests.length)}</Link>);
+  const reminder = requests.length > 0 && section.value !== "approvals" && (
+    <Link href={pathTo("approvals")} class="badge warning waiting-link">
+      {w().waitingCount(requests.length)}
+    </Link>
+  );
   return (
     <Page title={w().sections[section.value]} count={requests.length} badge={reminder}>
       <div class="scroller" key={section.value}>

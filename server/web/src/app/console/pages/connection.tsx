@@ -95,7 +95,7 @@ function Row({ item, text, path }: { item: Item; text: string; path: string }) {
     <li class="stack tight">
       <div class="line">
         <h2>{title}</h2>
-        <span class="grow">{item !== "url" && <Badge tone="warning">{w().secret}</Badge>}</span>
+        <span class="spacer">{item !== "url" && <Badge tone="warning">{w().secret}</Badge>}</span>
         {copied && <Badge tone="success">{t().copied}</Badge>}
         {item !== "url" && (
           <button

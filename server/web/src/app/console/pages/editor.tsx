@@ -116,7 +116,7 @@ function Editing({ first, ...props }: Props & { first: Version }) {
   return (
     <div class="card stack">
       <div class="line">
-        <span class="grow">
+        <span class="spacer">
           <Badge tone={canEdit && !isSaved ? "warning" : undefined}>
             {!canEdit ? t().readOnly : isSaved ? w().saved : w().unsaved}
           </Badge>

@@ -56,7 +56,8 @@ function Folder({ workspace, steps }: { workspace: Workspace; steps: string[] })
   };
   return (
     <div class="card stack">
-      <div class="actions">
+      <div class="line">
+        <small class="grow">{listing.value && w().entryCount(listing.value.entries.length)}</small>
         <IconButton icon="refresh" label={t().reload} onClick={listing.reload} />
         {workspace.trusted && (
           <DialogButton label={w().newFile} confirm={w().create} action={({ name = "" }) => create(name)}>

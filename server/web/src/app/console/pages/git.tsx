@@ -77,7 +77,7 @@ export function Git({ workspace: { id } }: PageProps) {
                       <>
                         <code>{hash.slice(0, 8)}</code>
                         <span class="grow">{subject}</span>
-                        <small>{`${author} · ${formatTime(date)}`}</small>
+                        <small>{`${author.replace(/ <.*/, "")} · ${formatTime(date)}`}</small>
                       </>
                     }
                   >
@@ -96,23 +96,25 @@ export function Git({ workspace: { id } }: PageProps) {
 function Diff({ workspace, query, version }: { workspace: string; query: object; version?: number }) {
   const loaded = useLoad(
     JSON.stringify(query),
-    (signal) => callTool<{ diff: string; truncated?: boolean }>(workspace, "git_diff", query, signal),
+    (signal) =>
+      callTool<{ diff: string; truncated?: boolean; withheld?: string[] }>(workspace, "git_diff", query, signal),
     { version },
   );
   return (
     <Loaded of={loaded}>
-      {({ diff, truncated }) => {
+      {({ diff, truncated, withheld }) => {
         const lines = diff.trimEnd().split("\n");
         const files = lines
           .slice(0, maxLines)
           .join("\n")
           .split(/^(?=diff --)/m);
-        if (!diff) return <p class="hint">{w().noChanges}</p>;
+        if (!diff && !withheld) return <p class="hint">{w().noChanges}</p>;
         return (
           <>
-            {files.map((text) => (
+            {files.filter(Boolean).map((text) => (
               <FileDiff key={text.split("\n", 1)[0]} text={text} />
             ))}
+            {withheld && <Warning>{w().withheld(withheld.join(", "))}</Warning>}
             {(truncated || lines.length > maxLines) && <Warning>{w().diffCut}</Warning>}
           </>
         );

@@ -28,7 +28,7 @@ export function Todos({ workspace }: PageProps) {
             <Rows of={todos} empty={w().noTodos}>
               {({ id, text, status }) => (
                 <li key={id} class="line">
-                  <span class={`grow ${status}`}>{text}</span>
+                  <span class={`grow todo ${status}`}>{text}</span>
                   <Choice
                     label={text}
                     options={w().todoStates}

@@ -97,6 +97,7 @@ export const en = {
   // Files and Git
   path: "Path",
   untrustedFiles: "This workspace is not trusted, so its files can only be read.",
+  entryCount: (count: number) => (count === 1 ? "1 item" : `${count} items`),
   newFile: "New file",
   create: "Create",
   nameTaken: "Something here already has that name.",
@@ -113,6 +114,7 @@ export const en = {
   tracking: (upstream: string, ahead: number, behind: number) => `${ahead} ahead of ${upstream}, ${behind} behind`,
   noChanges: "No changes.",
   diff: "Diff",
+  withheld: (names: string) => `Left out, since they may hold secrets: ${names}`,
   diffCut: "This diff is too long to show whole.",
   sides: { unstaged: "Not staged", staged: "Staged" },
   changes: {

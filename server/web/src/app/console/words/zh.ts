@@ -87,6 +87,7 @@ export const zh: ConsoleWords = {
 
   path: "路径",
   untrustedFiles: "此工作区未受信任，其中的文件只能读取。",
+  entryCount: (count) => `${count} 项`,
   newFile: "新建文件",
   create: "创建",
   nameTaken: "这里已有同名的文件或文件夹。",
@@ -103,6 +104,7 @@ export const zh: ConsoleWords = {
   tracking: (upstream, ahead, behind) => `领先 ${upstream} ${ahead} 个提交，落后 ${behind} 个`,
   noChanges: "没有改动。",
   diff: "差异",
+  withheld: (names) => `以下文件可能含有机密，未显示：${names}`,
   diffCut: "差异过长，未能全部显示。",
   sides: { unstaged: "未暂存", staged: "已暂存" },
   changes: {
