@@ -72,19 +72,21 @@ function Row({ memory, path }: { memory: Kept; path: string }) {
   return (
     <li class="stack tight">
       <div class="line">
-        <h3 class="grow">{title || w().untitled}</h3>
+        <h3>{title || w().untitled}</h3>
         <Badge tone={scope === "global" ? "success" : undefined}>{w().scopes[scope]}</Badge>
-        <DialogButton
-          label={w().edit}
-          of={name}
-          confirm={t().save}
-          action={(values) => change("PATCH", own, fieldsOf(values))}
-        >
-          <Fields of={memory} />
-        </DialogButton>
-        <DialogButton label={t().delete} of={name} danger action={() => change("DELETE", own)}>
-          <p>{w().forGood}</p>
-        </DialogButton>
+        <span class="line grow end">
+          <DialogButton
+            label={w().edit}
+            of={name}
+            confirm={t().save}
+            action={(values) => change("PATCH", own, fieldsOf(values))}
+          >
+            <Fields of={memory} />
+          </DialogButton>
+          <DialogButton label={t().delete} of={name} danger action={() => change("DELETE", own)}>
+            <p>{w().forGood}</p>
+          </DialogButton>
+        </span>
       </div>
       <p class="prose-text">{content}</p>
       <small>{[...tags.map((tag) => `#${tag}`), formatTime(updated)].join(" · ")}</small>

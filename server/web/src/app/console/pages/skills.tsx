@@ -100,23 +100,25 @@ function Row({ skill: { name, description, origin, enabled, status, problem } }:
   return (
     <li class="stack tight">
       <div class="line">
-        <h3 class="grow">{name}</h3>
+        <h3>{name}</h3>
         <Badge tone={isOff ? undefined : tones[status]}>{isOff ? w().off : w().skillStates[status]}</Badge>
-        {status !== "broken" && (
-          <Link href={pathTo("skills", { skill: name })} class="button small">
-            {w().review} <span class="visually-hidden">{name}</span>
-          </Link>
-        )}
-        {status === "approved" && (
-          <ActionButton
-            label={enabled ? w().turnOff : w().turnOn}
-            of={name}
-            action={() => change("PATCH", path, { enabled: !enabled })}
-          />
-        )}
-        <DialogButton label={w().remove} of={name} danger action={() => change("DELETE", path)}>
-          <p>{w().removeSkillWarning}</p>
-        </DialogButton>
+        <span class="line grow end">
+          {status !== "broken" && (
+            <Link href={pathTo("skills", { skill: name })} class="button small">
+              {w().review} <span class="visually-hidden">{name}</span>
+            </Link>
+          )}
+          {status === "approved" && (
+            <ActionButton
+              label={enabled ? w().turnOff : w().turnOn}
+              of={name}
+              action={() => change("PATCH", path, { enabled: !enabled })}
+            />
+          )}
+          <DialogButton label={w().remove} of={name} danger action={() => change("DELETE", path)}>
+            <p>{w().removeSkillWarning}</p>
+          </DialogButton>
+        </span>
       </div>
       <p>{problem ?? description}</p>
       <small>{`${w().methods[origin.method]} · ${origin.location}`}</small>
