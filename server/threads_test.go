@@ -3,7 +3,10 @@ package server_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/tidwall/gjson"
@@ -63,6 +66,51 @@ func TestAThreadStartsAnewOnceItsSessionIsDeleted(t *testing.T) {
 	session := s.do("POST", aisdkPath, aisdkRun("m", "")).streamed(t).get("0.messageMetadata.sessionId")
 	s.do("DELETE", listPath+"/"+session, "").is(t, 204)
 	s.do("POST", aisdkPath, aisdkRun("m", "")).streamed(t).is(t, 200, `#(type=="text-delta").delta`, "Two.")
+}
+
+func TestNobodyTakesAThreadsIDThroughTheDaemon(t *testing.T) {
+	s := newSite(t, withUsers, withSharedFolders)
+	s.script.Script(arenatest.Say("One."))
+	session := s.from(faraway, "X-User", "a").do("POST", aisdkPath, aisdkRun("m", "")).streamed(t).get("0.messageMetadata.sessionId")
+	s.from(faraway, "X-User", "b").do("POST", "/session", `{"sessionId":`+quote(session)+`}`).is(t, 400, "code", "invalid_session_id")
+}
+
+func TestAThreadStartsDespiteWhatACrashHasLeft(t *testing.T) {
+	s := newSite(t)
+	writeFile(filepath.Join(s.options.Workspace, "notes.txt"), "base")
+	start := func() *chat {
+		s.script.Script(arenatest.Say("Hello."))
+		told := s.do("POST", aisdkPath, aisdkRun("m", "")).streamed(t).is(t, 200, "#(delta).delta", "Hello.")
+		return &chat{site: s, id: told.get("0.messageMetadata.sessionId")}
+	}
+	c := start()
+	// The process died during the copy, or after it and before the store had the session.
+	for left, want := range map[string]string{"../copy-1/notes.txt": "base", "notes.txt": "left"} {
+		s.do("DELETE", listPath+"/"+c.id, "").is(t, 204)
+		writeFile(c.file(left), "left")
+		if got := string(must(os.ReadFile(start().file("notes.txt")))); got != want {
+			t.Errorf("with %s left, the workspace has %q", left, got)
+		}
+	}
+}
+
+func TestSimultaneousFirstMessagesMakeOneThread(t *testing.T) {
+	s := newSite(t)
+	writeFile(filepath.Join(s.options.Workspace, "notes.txt"), "base")
+	s.script.Script(arenatest.Say("Once."))
+	replies := make([]reply, 6)
+	var sending sync.WaitGroup
+	for i := range replies {
+		sending.Go(func() { replies[i] = s.do("POST", aisdkPath, aisdkRun("m", "")) })
+	}
+	sending.Wait()
+	for _, got := range replies {
+		got.streamed(t).is(t, 200, "#(delta).delta", "Once.")
+	}
+	c := &chat{site: s, id: s.do("GET", listPath, "").is(t, 200, "sessions.#", "1").get("sessions.0.sessionId")}
+	if kept := must(filepath.Glob(c.file("../*/notes.txt"))); len(kept) != 1 {
+		t.Errorf("the session has the copies %q", kept)
+	}
 }
 
 func TestARepeatedMessageIsToldAgainAndRunsOnce(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -103,7 +102,7 @@ func (h *Host) Create(ctx context.Context, options SessionOptions) (session *Ses
 			return nil, err
 		}
 		defer func() {
-			if err != nil {
+			if err != nil && options.ID == "" { // the folder of a chosen id may be a rival's by now
 				_ = os.RemoveAll(h.sessionDir(id)) // err says what went wrong
 			}
 		}()
@@ -138,24 +137,28 @@ func withSettings(attributes map[string]json.RawMessage, encoded json.RawMessage
 
 func (h *Host) sessionDir(id string) string { return filepath.Join(h.options.SessionsDir, id) }
 
+// copyWorkspace names a copy only once it is whole. So a workspace that is there already,
+// from before a crash or from a rival, will do: the store decides who gets the id.
 func (h *Host) copyWorkspace(ctx context.Context, id string, options SessionOptions) error {
 	if h.options.SessionsDir == "" || options.Setup.Workspace != "" {
 		return arenaerr.Configuration.Errorf("CopyFrom needs the host's SessionsDir, and no Setup.Workspace")
 	}
 	dir := h.sessionDir(id)
-	err := os.MkdirAll(h.options.SessionsDir, 0o700)
-	if err == nil {
-		err = os.Mkdir(dir, 0o700)
-	}
-	if errors.Is(err, fs.ErrExist) {
-		return arenaerr.Conflict.Errorf("session %s exists already", id)
-	} else if err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return arenaerr.Storage.Errorf("making the session's folder: %w", err)
 	}
-	if err = workspace.Copy(ctx, options.CopyFrom, filepath.Join(dir, "workspace"), options.CopyLimits); err != nil {
-		_ = os.RemoveAll(dir) // err says what went wrong
+	draft, whole := filepath.Join(dir, "copy-"+uuid.NewString()), filepath.Join(dir, "workspace")
+	if err := workspace.Copy(ctx, options.CopyFrom, draft, options.CopyLimits); err != nil {
+		_ = os.Remove(dir) // unless it holds what another has made
+		return err
 	}
-	return err
+	if err := os.Rename(draft, whole); err != nil {
+		_ = removeAll(draft) // or else it goes with the session
+		if _, absent := os.Stat(whole); absent != nil {
+			return arenaerr.Storage.Errorf("making the session's workspace: %w", err)
+		}
+	}
+	return nil
 }
 
 // Open returns a handle on a stored session, or NotFound. It reads no history.

@@ -8,6 +8,7 @@ package thread
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"net/http"
 
@@ -33,10 +34,12 @@ type Threads struct {
 }
 
 // sessionID gives each user ids of their own, so that nobody can open another's
-// thread, take its name, or learn that it exists.
+// thread, take its name, or learn that it exists. Their version is one that no client
+// of the daemon protocol may choose.
 func sessionID(caller auth.Caller, thread string) string {
+	const customVersion = 8
 	user := uuid.NewSHA1(uuid.NameSpaceURL, []byte("arena:threads:"+caller.User))
-	return uuid.NewSHA1(user, []byte(thread)).String()
+	return uuid.NewHash(sha256.New(), user, []byte(thread), customVersion).String()
 }
 
 // Find returns the session of a thread, or nil if it has none yet. The id of a
@@ -66,8 +69,10 @@ func (t *Threads) findOrCreate(r *http.Request, caller auth.Caller, thread strin
 	options := t.Template
 	options.ID, options.User = sessionID(caller, thread), caller.User
 	session, err := t.Host.Create(r.Context(), options)
-	if errors.Is(err, arenaerr.Conflict) {
-		return nil, arenaerr.Busy.Errorf("another request is creating this conversation: send the message again")
+	if errors.Is(err, arenaerr.Conflict) { // another request was faster
+		if theirs, unread := t.Find(r.Context(), caller, thread); theirs != nil || unread != nil {
+			return theirs, unread
+		}
 	}
 	return session, err
 }
