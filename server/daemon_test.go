@@ -140,6 +140,7 @@ func TestDaemonKeepsAHostsUsersApart(t *testing.T) {
 	b.do("POST", "/session/"+id+"/load", "").is(t, 404)
 	b.do("GET", list, "").is(t, 200, "sessions", "[]")
 	b.do("POST", "/session", "").is(t, 200, "attached", "false")
+	b.do("POST", "/workspaces", `{"cwd":`+quote(s.home)+`}`).fails(t, 403, "denied", "operator")
 	a.do("GET", list, "").is(t, 200, "sessions.#.sessionId", `["`+id+`"]`)
 }
 
@@ -180,6 +181,23 @@ func TestDaemonReadsHiddenFilesOnlyWhereTrusted(t *testing.T) {
 	s.do("GET", keys+"/file/bytes?path=a.txt", "").is(t, 403, "errorKind", "permission_denied")
 	s.operator().do("PUT", "/api/operator"+plain+"/trust", "").is(t, 200)
 	s.do("GET", plain+"/file?path=.env", "").is(t, 200, "content", "text")
+}
+
+func TestDaemonKeepsTheServersEnvironmentToItself(t *testing.T) {
+	if _, err := os.Stat("/proc/self/environ"); err != nil {
+		t.Skip("this system has no /proc")
+	}
+	s, linking := newSite(t), realFolder(t)
+	if err := os.Symlink("/proc/self", filepath.Join(linking, "self")); err != nil {
+		t.Fatal(err)
+	}
+	for _, dir := range []string{"/proc/self", filepath.Join(linking, "self")} {
+		at := "/workspaces/" + s.do("POST", "/workspaces", `{"cwd":`+quote(dir)+`}`).is(t, 201).get("id")
+		for _, route := range []string{"/file?path=environ", "/file/bytes?path=environ", "/stat?path=environ", "/list?path=."} {
+			s.do("GET", at+route, "").is(t, 403, "errorKind", "permission_denied")
+		}
+		s.operator().do("DELETE", "/api/operator"+at, "").is(t, 204)
+	}
 }
 
 func TestDaemonFilesAtTheEdges(t *testing.T) {

@@ -51,6 +51,7 @@ type site struct {
 	policy  runtime.Policy
 	model   model.Model
 	script  *arenatest.ModelServer
+	equip   func(context.Context, *agent.Session) (agent.Equipment, error)
 	// pipes, if set, takes the place of the loopback socket.
 	pipes *pipeListener
 
@@ -91,7 +92,7 @@ func (s *site) start() {
 	logger := slog.New(slog.NewTextHandler(s.t.Output(), nil))
 	db := must(sqlite.Open(s.t.Context(), filepath.Join(s.home, "arena.db"), sqlite.Options{}))
 	s.host = must(agent.NewHost(s.t.Context(), agent.Options{
-		Model: s.model, Store: db, SessionsDir: filepath.Join(s.home, "sessions"), MaxSteps: 8,
+		Model: s.model, Store: db, SessionsDir: filepath.Join(s.home, "sessions"), MaxSteps: 8, Equip: s.equip,
 		Runtime: runtime.Options{
 			ToolExecutor: must(executor.NewMux(builtin.Tools(builtin.Options{})...)),
 			WidgetTypes:  builtin.WidgetTypes(), Policy: s.policy, Logger: logger,

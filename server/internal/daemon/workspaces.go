@@ -51,7 +51,10 @@ func primaryOf(all []workspaces.Workspace) (primary workspaces.Workspace) {
 	return primary
 }
 
-func (f *Face) addWorkspace(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
+func (f *Face) addWorkspace(w http.ResponseWriter, r *http.Request, caller auth.Caller) error {
+	if caller.User != "" { // who could name the folder with everyone's sessions
+		return arenaerr.Denied.Errorf("a host's users work in the folders that it has registered: ask its operator to add this one")
+	}
 	var body struct {
 		Dir     string `json:"cwd"`
 		Name    string `json:"displayName"`
