@@ -167,6 +167,17 @@ func TestTheOperatorWatchesAndAnswersADaemonSession(t *testing.T) {
 	live.until(t, "session_died")
 }
 
+func TestDaemonPassesOnAWidgetsPatch(t *testing.T) {
+	const patch = `[{"op":"replace","path":"/title","value":"B"}]`
+	s := newSite(t)
+	new(gauges).addTo(s)
+	s.script.Script(arenatest.Call("show", `{"id":"g","props":{"title":"A"}}`), arenatest.Call("patch", `{"id":"g","patch":`+patch+`}`), arenatest.Say("Done."))
+	events := "[" + strings.Join(s.daemonSession(`{}`).turn("show", "turn_complete"), ",") + "]"
+	const results = `#(data.update.status=="completed")#.data.update.content.0|`
+	has(t, events, results+"0._meta.widget.props.title", "A", results+"1.content.text", "Gauge B",
+		results+"1._meta.widget.patch", patch, results+"1._meta.widget.props", "")
+}
+
 func TestDaemonReadsHiddenFilesOnlyWhereTrusted(t *testing.T) {
 	s, folder := newSite(t), realFolder(t)
 	for _, name := range []string{"plain/a.txt", "plain/.env", ".keys/a.txt"} {

@@ -36,6 +36,7 @@ type shownWidget struct {
 	Type     string          `json:"widgetType"`
 	Revision int64           `json:"revision"`
 	Props    json.RawMessage `json:"props,omitempty"`
+	Patch    json.RawMessage `json:"patch,omitempty"` // of the props before, in their place
 }
 
 func textContent(words string) content {
@@ -70,9 +71,9 @@ func (f *framer) aboutCall() {
 	case entry.CallStarted:
 		f.progress(body.CallID, "in_progress", f.Calls[body.CallID].widgets, nil)
 	case entry.WidgetMounted:
-		f.show(body.Config)
+		f.show(body.Config, nil)
 	case entry.WidgetUpdated:
-		f.show(body.Config)
+		f.show(body.Config, body.Patch)
 	case entry.CallEnded:
 		f.finished(body)
 	}
@@ -119,15 +120,18 @@ func (f *framer) resolve(id string, vote note) {
 
 // show adds a widget to the content of the call that wrote it. An update has no
 // text if only its view's state changed.
-func (f *framer) show(instance widget.Instance) {
+func (f *framer) show(instance widget.Instance, patch json.RawMessage) {
 	c, open := f.Calls[instance.CallID]
 	if !open || instance.Text == "" {
 		return
 	}
 	shown := textContent(instance.Text)
 	shown.Meta.Widget = shownWidget{ID: instance.ID, Type: instance.Type, Revision: instance.Revision}
-	if len(instance.Props) <= maxPropsBytes {
+	switch {
+	case patch == nil && len(instance.Props) <= maxPropsBytes:
 		shown.Meta.Widget.Props = instance.Props
+	case len(patch) <= maxPropsBytes: // the log has no more of such an update
+		shown.Meta.Widget.Patch = patch
 	}
 	if i := slices.IndexFunc(c.widgets, func(other content) bool { return other.Meta.Widget.ID == instance.ID }); i >= 0 {
 		c.widgets[i] = shown
