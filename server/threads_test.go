@@ -124,6 +124,17 @@ func TestARepeatedMessageIsToldAgainAndRunsOnce(t *testing.T) {
 	}
 }
 
+func TestARepeatedMessageStoresItsFileOnce(t *testing.T) {
+	s := newSite(t)
+	s.script.Script(arenatest.Say("One."))
+	const body = `{"id":"t","messages":[{"id":"m","role":"user","parts":[{"type":"file","filename":"a.csv","url":"data:;base64,YSxi"}]}]}`
+	s.do("POST", aisdkPath, body).is(t, 200)
+	c := &chat{site: s, id: s.do("POST", aisdkPath, body).streamed(t).get("0.messageMetadata.sessionId")}
+	if stored := must(os.ReadDir(c.file("uploads"))); len(stored) != 1 || stored[0].Name() != "a.csv" {
+		t.Errorf("the uploads are %v", stored)
+	}
+}
+
 func TestEachFaceRefusesInItsOwnShapeAndLosesNothing(t *testing.T) {
 	s := newSite(t, askBeforeWriting, withAPIToken)
 	v := s.bearing("secret")

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"mime"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 
@@ -61,7 +62,27 @@ func (t *Threads) Say(r *http.Request, caller auth.Caller, thread string, messag
 		}
 	}
 	receipt, err := session.Supersede(r.Context(), message.Prompt, message.Replies.results()...)
-	return Turn{session, receipt.Turn, min(before.LastTurnEnd, receipt.Start-1), receipt.Start > before.Seq}, err
+	turn := Turn{session, receipt.Turn, min(before.LastTurnEnd, receipt.Start-1), receipt.Start > before.Seq}
+	if err == nil && !turn.New && len(message.Attachments) > 0 { // its files were stored the first time
+		err = discard(session, message.Attachments)
+	}
+	return turn, err
+}
+
+func discard(session *agent.Session, uploads []string) error {
+	folder, err := session.Workspace()
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(folder.Dir())
+	if err != nil {
+		return arenaerr.Storage.Errorf("opening the workspace: %w", err)
+	}
+	defer root.Close()
+	for _, path := range uploads {
+		_ = root.Remove(path) // a spare copy is no reason to refuse the message
+	}
+	return nil
 }
 
 // attach shows the model a picture, and puts any other file into the workspace.
