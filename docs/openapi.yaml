@@ -31,7 +31,7 @@ tags:
   - {name: Daemon files, description: Its file helpers. Writing needs a trusted workspace., externalDocs: {url: daemon.md}}
   - {name: Gateway, description: 'For MCP clients, over streamable HTTP.', externalDocs: {url: gateway.md}}
   - {name: Operator, description: 'Tokens, approvals, the audit trail and workspaces.', externalDocs: {url: access.md}}
-  - {name: Console, description: The operator's view of the gateway., externalDocs: {url: gateway.md}}
+  - {name: Console, description: The operator's view of the gateway., externalDocs: {url: console.md}}
 
 paths:
   /health:
@@ -194,9 +194,10 @@ paths:
                 allOf:
                   - {$ref: '#/components/schemas/Receipt'}
                   - type: object
-                    required: [partId]
+                    required: [partId, afterEventId]
                     properties:
                       partId: {type: [string, 'null']}
+                      afterEventId: {type: string, description: 'Where to follow the events from, for this turn.'}
         default: {$ref: '#/components/responses/Error'}
 
   /ai-proxy/realtime/v1/sessions/{session}/out:
