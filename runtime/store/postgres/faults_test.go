@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -39,6 +40,8 @@ func TestFaults(t *testing.T) {
 		{"stalled", pair.stalled},
 		{"frozen in a transaction", pair.frozenInATransaction},
 		{"watch through an outage", pair.watchThroughAnOutage},
+		{"watch through a crash", pair.watchThroughACrash},
+		{"a lost notification", pair.lostNotification},
 		{"audit while commits interleave", pair.auditWhileCommitsInterleave},
 		{"database crash", pair.databaseCrash},
 	} {
@@ -146,22 +149,57 @@ func (p pair) frozenInATransaction() {
 }
 
 func (p pair) watchThroughAnOutage() {
-	ctx, stop := context.WithTimeout(p.Context(), 30*time.Second)
-	defer stop()
+	ctx := p.Context()
 	p.proxy.Refuse()
 	ok(p, p.near.Post(ctx, "s", nil))
 	ok(p, add(p, p.near, begin(p, p.near, "written"), 1, ""))
 	ok(p, p.near.Delete(ctx, begin(p, p.near, "deleted")))
 	until(p.T, "the session is an orphan", p.orphaned)
 	p.proxy.Heal()
-	missing := map[string]bool{"s": true, "written": true, "deleted": true}
+	p.farHears("s", "written", "deleted")
+}
+
+// farHears watches until all of these sessions have been reported.
+func (p pair) farHears(missing ...string) {
+	p.Helper()
+	ctx, stop := context.WithTimeout(p.Context(), 30*time.Second)
+	defer stop()
 	ok(p, p.far.Watch(ctx, func(id string) {
-		if delete(missing, id); len(missing) == 0 {
+		if missing = slices.DeleteFunc(missing, func(other string) bool { return other == id }); len(missing) == 0 {
 			stop()
 		}
 	}))
 	if len(missing) > 0 {
 		p.Fatalf("Watch did not report %v", missing)
+	}
+}
+
+// A crash forgets the last transactions that were rolled back, and their numbers are given out again.
+func (p pair) watchThroughACrash() {
+	ok(p, p.near.Post(p.Context(), "s", nil))
+	pgtest.Exec(p, p.url, strings.Repeat("BEGIN; SELECT pg_current_xact_id(); ROLLBACK;", 50))
+	p.farHears("s")
+	p.server.Crash()
+	p.server.Resume()
+	until(p.T, "the process has recovered", func() bool { return p.near.Probe(p.Context()) == nil })
+	ok(p, add(p, p.near, begin(p, p.near, "afterwards"), 1, ""))
+	p.farHears("afterwards")
+}
+
+func (p pair) lostNotification() {
+	ok(p, p.near.Post(p.Context(), "s", nil))
+	ctx, stop := context.WithTimeout(p.Context(), 30*time.Second)
+	defer stop()
+	// Each report is followed by a change that nobody announces. Starting up accounts for three looks at most.
+	reports := 0
+	ok(p, p.far.Watch(ctx, func(string) {
+		if reports++; reports == 5 {
+			stop()
+		}
+		pgtest.Exec(p, p.url, "INSERT INTO arena.changes (writer, ids) VALUES (1, ARRAY['s'::bytea])")
+	}))
+	if reports < 5 {
+		p.Fatalf("Watch stopped reporting after %d changes", reports)
 	}
 }
 

@@ -30,6 +30,7 @@ const noteChange = "INSERT INTO changes (writer, ids) VALUES ($1, ARRAY[$2::byte
 type horizon struct {
 	snapshot string
 	at       time.Time // by the database's clock
+	owner    int64     // the identity that looked
 }
 
 // Watch implements [store.Log]. It waits out an outage, and then reports what it missed.
@@ -113,8 +114,12 @@ func (s *Store) listen(ctx context.Context, woken chan<- struct{}) {
 const (
 	recentChanges = `SELECT DISTINCT unnest(ids) FROM changes WHERE writer <> $2
 		AND (changed >= pg_snapshot_xmax($1::text::pg_snapshot) OR changed = ANY (ARRAY(SELECT pg_snapshot_xip($1::text::pg_snapshot))))`
+	// changesSinceOutage also goes by the clock. A database that has crashed may give out
+	// again the numbers of transactions that the snapshot knows as ended.
+	changesSinceOutage = recentChanges + `
+		UNION SELECT unnest(ids) FROM changes WHERE writer <> $2 AND made >= $3`
 	// olderChanges reads whole tables, for a Watch that the table of changes has left behind.
-	olderChanges = recentChanges + `
+	olderChanges = changesSinceOutage + `
 		UNION SELECT id FROM sessions WHERE NOT pg_visible_in_snapshot(changed, $1::text::pg_snapshot) OR key IN (SELECT session FROM letters)
 		UNION SELECT id FROM deletions WHERE NOT pg_visible_in_snapshot(changed, $1::text::pg_snapshot)`
 )
@@ -122,14 +127,20 @@ const (
 // poll returns the sessions that others have changed since it last succeeded.
 func (s *Store) poll(ctx context.Context) (ids [][]byte, err error) {
 	var next horizon
-	err = s.read(ctx, briefly, func(c call) error {
-		look := func(changes string) error {
-			return c.row("SELECT pg_current_snapshot()::text, now(), ARRAY("+changes+")", s.seen.snapshot, c.owner).Scan(&next.snapshot, &next.at, &ids)
+	err = s.read(ctx, briefly, func(c call) (err error) {
+		look := func(changes string, more ...any) error {
+			args := append([]any{s.seen.snapshot, c.owner}, more...)
+			return c.row("SELECT pg_current_snapshot()::text, now(), ARRAY("+changes+")", args...).Scan(&next.snapshot, &next.at, &ids)
 		}
-		if err := look(recentChanges); err != nil || next.at.Sub(s.seen.at) < changesKept/2 {
+		if next.owner = c.owner; next.owner == s.seen.owner {
+			err = look(recentChanges)
+		} else {
+			err = look(changesSinceOutage, s.seen.at)
+		}
+		if err != nil || next.at.Sub(s.seen.at) < changesKept/2 {
 			return err
 		}
-		return look(olderChanges)
+		return look(olderChanges, s.seen.at)
 	})
 	if err != nil {
 		return nil, err
