@@ -31,6 +31,8 @@ func TestStoreMovesToPostgreSQLAndBack(t *testing.T) {
 	failed(t, arena.Run("store", "copy"), "set ARENA_DATABASE_URL")
 
 	arena.Env = append(arena.Env, "ARENA_DATABASE_URL="+url)
+	failed(t, arena.Run("store", "backup", "empty.db"), "there is no store")
+	failed(t, arena.Run("store", "check"), "there is no store")
 	contains(t, succeeded(t, arena.Run("store", "copy")).Stdout, "sessions: 1,")
 	failed(t, arena.Run("store", "copy"), "not empty")
 	contains(t, succeeded(t, arena.Run("store", "check", "--json")).Stdout, totals)

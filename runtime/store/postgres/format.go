@@ -60,8 +60,11 @@ func (s *Store) formatOf(c call) (format int, exists bool, err error) {
 func (s *Store) migrate(ctx context.Context, conn *pgx.Conn) error {
 	brief, cancel := context.WithTimeout(ctx, briefly)
 	defer cancel()
-	if format, _, err := s.formatOf(call{ctx: brief, conn: conn}); err != nil || format == len(migrations()) {
+	switch format, _, err := s.formatOf(call{ctx: brief, conn: conn}); {
+	case err != nil, format == len(migrations()):
 		return err
+	case format == 0 && s.options.MustExist:
+		return arenaerr.NotFound.Errorf("there is no store in the schema %q of %s: check the database's name, and the tenant", s.options.Schema, s.place)
 	}
 	long, cancel := context.WithTimeout(ctx, atLength)
 	defer cancel()

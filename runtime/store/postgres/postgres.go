@@ -35,6 +35,8 @@ type Options struct {
 	// Silence is how long a process may go unheard before the database frees its
 	// sessions for others. Zero is five seconds.
 	Silence time.Duration
+	// MustExist has Open fail with NotFound where it would create the store.
+	MustExist bool
 }
 
 const (
@@ -92,6 +94,7 @@ func Open(ctx context.Context, url string, options Options) (*Store, error) {
 	s.open, s.stop = context.WithCancel(context.Background())
 	s.close = sync.OnceFunc(s.shutDown)
 	first := s.current
+	s.seen.owner = first.owner
 	s.keeping.Go(func() { s.keep(first) })
 	s.keeping.Go(s.tidy)
 	return s, nil

@@ -14,6 +14,7 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/store"
 	"github.com/arena/arena/runtime/store/maintain"
+	"github.com/arena/arena/runtime/store/postgres"
 	"github.com/arena/arena/runtime/store/sqlite"
 )
 
@@ -93,19 +94,22 @@ func storeCopyCommand() *cobra.Command {
 				return cmp.Or[error](err, arenaerr.Configuration.Errorf("set ARENA_DATABASE_URL to the database to copy into"))
 			}
 			return withStore(cmd.Context(), append(args, settings.StorePath()), func(from store.Store) error {
-				return withStore(cmd.Context(), nil, func(to store.Store) error {
-					totals, err := maintain.Copy(cmd.Context(), from, to)
-					if err != nil {
-						return err
-					}
-					return report(asJSON, totals, "copied and verified (%s)", describeTotals(totals))
-				})
+				to, err := app.OpenStore(cmd.Context(), settings)
+				if err != nil {
+					return err
+				}
+				totals, err := maintain.Copy(cmd.Context(), from, to)
+				if err := cmp.Or(err, to.Close()); err != nil {
+					return err
+				}
+				return report(asJSON, totals, "copied and verified (%s)", describeTotals(totals))
 			})
 		},
 	}, &asJSON)
 }
 
-// withStore opens the first of files, or with none the store of the settings.
+// withStore opens the first of files, or with none the store of the settings. It
+// never makes a new one, which would pass for sound.
 func withStore(ctx context.Context, files []string, use func(store.Store) error) error {
 	settings, err := config.LoadUser()
 	if err != nil {
@@ -117,7 +121,7 @@ func withStore(ctx context.Context, files []string, use func(store.Store) error)
 	}
 	var s store.Store
 	if len(files) == 0 && url != "" {
-		s, err = app.OpenStore(ctx, settings)
+		s, err = postgres.Open(ctx, url, postgres.Options{Schema: settings.DatabaseSchema(), MustExist: true})
 	} else {
 		s, err = openStoreFile(ctx, append(files, settings.StorePath())[0])
 	}
@@ -128,7 +132,6 @@ func withStore(ctx context.Context, files []string, use func(store.Store) error)
 	return cmp.Or(err, s.Close())
 }
 
-// openStoreFile refuses to make a new store, which would pass for a sound one.
 func openStoreFile(ctx context.Context, path string) (store.Store, error) {
 	if info, err := os.Stat(path); err != nil || info.IsDir() || info.Size() == 0 {
 		return nil, arenaerr.NotFound.Errorf("there is no store at %s: check the name, ARENA_HOME and ARENA_TENANT_ID", path)
