@@ -39,9 +39,12 @@ func TestThreeNodes(t *testing.T) { breaksNoRule(t, 3) }
 func breaksNoRule(t *testing.T, nodes int) {
 	t.Parallel()
 	c := newCluster(t, nodes)
-	violations := c.run(c.schedule(*kills))
+	c.failAt(c.run(c.schedule(*kills)))
+}
+
+func (c *cluster) failAt(violations []violation) {
 	for _, v := range violations[:min(len(violations), 20)] {
-		t.Errorf("%s: %.2500s", v.rule, v.detail)
+		c.t.Errorf("%s: %.2500s", v.rule, v.detail)
 	}
 }
 
