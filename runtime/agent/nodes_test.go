@@ -3,12 +3,15 @@ package agent_test
 import (
 	"context"
 	"encoding/json"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/runtime/entry"
+	"github.com/arena/arena/runtime/store"
 	arenatest "github.com/arena/arena/testing"
 )
 
@@ -63,6 +66,40 @@ func TestADeposedOwnerStopsItsTool(t *testing.T) {
 	}
 	s.ends(1, entry.Interrupted)
 	w.equal(s.run("go on"), "again")
+}
+
+// claimWatcher is a store that calls before ahead of each claim.
+type claimWatcher struct {
+	store.Store
+	before func()
+}
+
+func (s claimWatcher) Claim(ctx context.Context, id string) (store.Lease, error) {
+	s.before()
+	return s.Store.Claim(ctx, id)
+}
+
+func TestAProcessPassesOverOrphansThatAnotherHasAdopted(t *testing.T) {
+	const orphans = 300
+	w := inMemory(t)
+	dead := w.start(asGuest)
+	for range orphans {
+		_, err := dead.Store().Claim(w.ctx, dead.create().ID())
+		w.must(err)
+	}
+	dead.crash()
+
+	var claims atomic.Int64
+	overtake := sync.OnceFunc(func() {
+		left, err := w.start().Store().Orphans(w.ctx)
+		if err != nil || len(left) > 0 {
+			t.Errorf("a process on its own left %d orphans: %v", len(left), err)
+		}
+	})
+	w.start(func(o *agent.Options) { o.Store = claimWatcher{o.Store, func() { claims.Add(1); overtake() }} })
+	if n := claims.Load(); n == 0 || n > orphans/2 {
+		t.Errorf("it claimed %d of %d sessions, though another had put them in order", n, orphans)
+	}
 }
 
 func TestDrainLetsATurnEnd(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"math/rand/v2"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -202,43 +201,6 @@ func (h *Host) sift(ctx context.Context, ids []string) []string {
 		return ids
 	}
 	return slices.DeleteFunc(ids, func(id string) bool { return !waiting[id] && !h.cache.inUse(id) })
-}
-
-// rescue puts in order the sessions that a fault has left open, here or elsewhere.
-func (h *Host) rescue(ctx context.Context) {
-	for pause(ctx, upkeepInterval) {
-		inParallel(h.upkeep.takeDamaged(), func(id string) {
-			if h.adopt(ctx, id) != nil {
-				h.upkeep.mend(id)
-			}
-		})
-		if h.tidies() {
-			h.adoptOrphans(ctx)
-		}
-	}
-}
-
-func (h *Host) adoptOrphans(ctx context.Context) {
-	orphans, err := h.store.Orphans(ctx)
-	h.report(ctx, "looking for abandoned sessions", "", err)
-	// All processes do this at once, and so share the work.
-	rand.Shuffle(len(orphans), func(i, j int) { orphans[i], orphans[j] = orphans[j], orphans[i] })
-	inParallel(orphans, func(id string) {
-		h.report(ctx, "recovering a session", id, h.adopt(ctx, id))
-		h.upkeep.visit(id, time.Time{})
-	})
-}
-
-// adopt owns a session for a moment, which puts it in order.
-func (h *Host) adopt(ctx context.Context, id string) error {
-	s, err := h.Open(ctx, id)
-	if err == nil {
-		err = s.withoutNPMHistory().own(ctx, doNothing)
-	}
-	if errors.Is(err, arenaerr.NotFound) || errors.Is(err, errOwnedElsewhere) {
-		return nil
-	}
-	return err
 }
 
 // attend reads the inbox of a session that this process owns, and takes up one
