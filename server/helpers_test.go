@@ -22,6 +22,7 @@ import (
 	"github.com/arena/arena/executor/builtin"
 	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/agent"
+	"github.com/arena/arena/runtime/agent/kit"
 	"github.com/arena/arena/runtime/model"
 	"github.com/arena/arena/runtime/store/sqlite"
 	"github.com/arena/arena/server"
@@ -52,6 +53,8 @@ type site struct {
 	model   model.Model
 	script  *arenatest.ModelServer
 	equip   func(context.Context, *agent.Session) (agent.Equipment, error)
+	// equipped gives the sessions a kit.
+	equipped bool
 	// pipes, if set, takes the place of the loopback socket.
 	pipes *pipeListener
 
@@ -91,13 +94,20 @@ func askBeforeWriting(s *site) {
 func (s *site) start() {
 	logger := slog.New(slog.NewTextHandler(s.t.Output(), nil))
 	db := must(sqlite.Open(s.t.Context(), filepath.Join(s.home, "arena.db"), sqlite.Options{}))
-	s.host = must(agent.NewHost(s.t.Context(), agent.Options{
+	core := agent.Options{
 		Model: s.model, Store: db, SessionsDir: filepath.Join(s.home, "sessions"), MaxSteps: 8, Equip: s.equip,
 		Runtime: runtime.Options{
 			ToolExecutor: must(executor.NewMux(builtin.Tools(builtin.Options{})...)),
 			WidgetTypes:  builtin.WidgetTypes(), Policy: s.policy, Logger: logger,
 		},
-	}))
+	}
+	closeKit := func(context.Context) error { return nil }
+	if s.equipped {
+		k := must(kit.New(s.t.Context(), core, kit.Options{}))
+		s.host, closeKit = k.Host(), k.Close
+	} else {
+		s.host = must(agent.NewHost(s.t.Context(), core))
+	}
 	s.options.Host, s.options.Logger = s.host, logger
 	s.handler = must(server.New(s.options))
 
@@ -119,7 +129,7 @@ func (s *site) start() {
 	s.stop = sync.OnceFunc(func() {
 		transport.CloseIdleConnections()
 		cancel()
-		if err := cmp.Or(<-served, db.Close()); err != nil {
+		if err := cmp.Or(<-served, closeKit(context.Background()), db.Close()); err != nil {
 			s.t.Errorf("stopping: %v", err)
 		}
 	})

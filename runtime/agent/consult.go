@@ -93,7 +93,7 @@ func (j journal) ask(ctx context.Context, c runtime.Consultation, questions []ex
 			id = fmt.Sprintf("%s#%d", id, call.asked+1)
 		}
 		if original := call.relayed; original != nil {
-			return &entry.InputRequested{RequestID: id, Questions: questions, Name: original.Name, Approval: original.Approval}
+			return &entry.InputRequested{RequestID: id, Questions: questions, Name: original.Name, Approval: original.Approval, Relayed: true}
 		}
 		return &entry.InputRequested{RequestID: id, Questions: questions}
 	})

@@ -91,6 +91,8 @@ type InputRequested struct {
 	ClientParams json.RawMessage `json:"clientParams,omitempty"`
 	// Durable says that no process need stay for the answer.
 	Durable bool `json:"durable,omitempty"`
+	// Relayed says that it stands for a request of another session, such as a sub-agent.
+	Relayed bool `json:"relayed,omitempty"`
 }
 
 // ForPerson tells a question or an approval from a call that a client executes.

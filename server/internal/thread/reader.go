@@ -29,6 +29,9 @@ type Reader struct {
 	requests []entry.InputRequested
 	ended    *entry.TurnEnded // of the last turn, while none is open
 
+	joins    joins
+	recalled bool // it has looked for sub-agents' requests from before its start
+
 	widgets widget.Ledger
 	missed  []entry.Entry // the last change of each widget before the turn
 }
@@ -40,7 +43,7 @@ type call struct {
 
 // NewReader returns a reader that starts after an entry outside the turn that it is to tell.
 func NewReader(session *agent.Session, narrator Narrator, after int64) *Reader {
-	return &Reader{session: session, narrator: narrator, seq: after}
+	return &Reader{session: session, narrator: narrator, seq: after, joins: joins{}}
 }
 
 // StartOf returns the first entry of the turn whose reply has an id, and that turn's
@@ -77,7 +80,11 @@ func (r *Reader) Read(ctx context.Context, through int64) error {
 func (r *Reader) Seq() int64 { return r.seq }
 
 func (r *Reader) take(ctx context.Context, e entry.Entry) error {
-	r.seq = e.Seq
+	if r.seq = e.Seq; r.joins.take(e) {
+		if err := r.recall(ctx); err != nil {
+			return err
+		}
+	}
 	switch body := e.Body.(type) {
 	case entry.TurnStarted:
 		r.turn, r.frontend, r.ended = e.Turn, body.ClientTools, nil
@@ -107,7 +114,7 @@ func (r *Reader) take(ctx context.Context, e entry.Entry) error {
 	case entry.CallEnded:
 		r.endCall(body)
 	case entry.InputRequested:
-		if e.Turn != "" {
+		if e.Turn != "" || body.Relayed {
 			r.requests = append(r.requests, body)
 		}
 	case entry.InputAnswered:
@@ -191,16 +198,17 @@ func (r *Reader) settle(callID string, answer *entry.InputAnswered) {
 
 // waiting returns the requests that hold the turn up, once nothing else is to come.
 func (r *Reader) waiting(ctx context.Context) ([]entry.InputRequested, error) {
-	if len(r.requests) == 0 {
+	requests := slices.DeleteFunc(slices.Clone(r.requests), func(q entry.InputRequested) bool { return q.Relayed && !r.joins.open() })
+	if len(requests) == 0 {
 		return nil, nil
 	}
 	// Calls that began beside one that is set aside still get their results.
-	if first := r.requests[0]; first.Durable && first.Origin.Kind == executor.FromModel &&
+	if first := requests[0]; first.Durable && first.Origin.Kind == executor.FromModel &&
 		slices.ContainsFunc(r.calls, func(c *call) bool { return c.told && c.ID != first.CallID }) {
 		return nil, nil
 	}
 	now, err := r.session.Snapshot(ctx)
-	return slices.DeleteFunc(slices.Clone(r.requests), func(q entry.InputRequested) bool {
+	return slices.DeleteFunc(requests, func(q entry.InputRequested) bool {
 		return !slices.ContainsFunc(now.Pending, func(p agent.Request) bool { return p.RequestID == q.RequestID })
 	}), err
 }

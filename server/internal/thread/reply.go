@@ -106,18 +106,32 @@ func (r Reply) apply(ctx context.Context, session *agent.Session, turn string, k
 	return session.Answer(ctx, key.ID, given.Answers, by)
 }
 
-// PausedAt returns the entry at which a client stopped reading a turn: the last
-// request that it has a reply to. It is zero if there is none.
+// PausedAt returns the entry at which a client stopped reading a turn: where it was
+// told the last request that it has a reply to. It is zero if there is none.
 func PausedAt(ctx context.Context, session *agent.Session, start int64, replies Replies) (seq int64, err error) {
+	told := map[Key]int64{} // zero is not yet
+	joins := joins{}
 	for e, err := range session.Entries(ctx, start, 0) {
-		if _, ended := e.Body.(entry.TurnEnded); ended || err != nil {
-			return seq, err
+		if err != nil {
+			return 0, err
+		} else if _, ended := e.Body.(entry.TurnEnded); ended {
+			break
 		}
-		if request, ok := e.Body.(entry.InputRequested); ok {
-			if _, given := replies[KeyOf(request)]; given {
-				seq = e.Seq
+		if joins.take(e) {
+			for key := range replies {
+				if key.Kind != Result && told[key] == 0 { // a sub-agent's, unless it turns up later
+					told[key] = e.Seq
+				}
 			}
 		}
+		if request, ok := e.Body.(entry.InputRequested); ok {
+			if told[KeyOf(request)] = e.Seq; request.Relayed && !joins.open() {
+				delete(told, KeyOf(request))
+			}
+		}
+	}
+	for key := range replies {
+		seq = max(seq, told[key])
 	}
 	return seq, nil
 }
