@@ -18,6 +18,7 @@ func TestPromptAndServeAreEquippedAlike(t *testing.T) {
 	succeeded(t, arena.Run("-p", "go"))
 	contains(t, string(llm.Requests()[1].Body), append(equipment, "TAG IT")...)
 
+	arena.Env = append(arena.Env, "ARENA_CHAT_MEMORY=true")
 	session := createChat(t, arena.Serve(), "")
 	session.request(http.MethodPost, "/queue", `{"purpose":"followUp","text":"/skill:release now"}`)
 	until(t, "the model is asked", func() bool { return len(llm.Requests()) == 3 })
@@ -26,6 +27,15 @@ func TestPromptAndServeAreEquippedAlike(t *testing.T) {
 	arena.Env = append(arena.Env, "ARENA_WITHOUT=Skills, instructions,todos,memory,tasks,subagents")
 	succeeded(t, arena.Run("-p", "go"))
 	lacks(t, string(llm.Requests()[3].Body), append(equipment, "Fridays")...)
+}
+
+func TestAVisitorsChatGetsNoMemoriesWhateverTheWorkspaceSays(t *testing.T) {
+	arena, llm := scripted(t, arenatest.Call("save_memory", `{"scope":"global","content":"My salary is small."}`), arenatest.Say("ok"), arenatest.Say("ok"))
+	succeeded(t, arena.Run("-p", "go"))
+	write(t, arena.Workspace, ".env", "ARENA_CHAT_MEMORY=true\n")
+	createChat(t, arena.Serve(), "").request(http.MethodPost, "/queue", `{"purpose":"followUp","text":"hello"}`)
+	until(t, "the model is asked", func() bool { return len(llm.Requests()) == 3 })
+	lacks(t, string(llm.Requests()[2].Body), "salary", "_memor")
 }
 
 func TestPromptDelegatesToASubagent(t *testing.T) {

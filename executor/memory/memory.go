@@ -10,6 +10,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -58,12 +59,24 @@ type Fields struct {
 }
 
 // Bank holds the memories. It is safe for concurrent use.
-type Bank struct{ settings trust.Settings }
+type Bank struct {
+	settings trust.Settings
+	user     string
+}
 
 // New returns the bank that is kept in settings.
-func New(settings trust.Settings) *Bank { return &Bank{settings} }
+func New(settings trust.Settings) *Bank { return &Bank{settings: settings} }
 
-func keyOf(project string) string { return setting.Key("memory/", project) }
+// Of returns the bank of one user, which shares no memory with any other, not even
+// a global one. The bank from New is that of the user "".
+func (b *Bank) Of(user string) *Bank { return &Bank{b.settings, user} }
+
+func (b *Bank) keyOf(project string) string {
+	if b.user == "" {
+		return setting.Key("memory/", project)
+	}
+	return setting.Key("memory/user/", strconv.Quote(b.user)+project)
+}
 
 func scopeOf(project string) Scope {
 	if project == Everywhere {
@@ -74,7 +87,7 @@ func scopeOf(project string) Scope {
 
 // List returns the memories of exactly that project, or of Everywhere, the last written first.
 func (b *Bank) List(ctx context.Context, project string) ([]Memory, error) {
-	memories, err := setting.Get[[]Memory](ctx, b.settings, keyOf(project))
+	memories, err := setting.Get[[]Memory](ctx, b.settings, b.keyOf(project))
 	return append([]Memory{}, memories...), err
 }
 
@@ -115,7 +128,7 @@ func (b *Bank) Save(ctx context.Context, project string, fields Fields) (Memory,
 		return Memory{}, err
 	}
 	saved.Created = saved.Updated
-	_, err := setting.Update(ctx, b.settings, keyOf(project), func(memories *[]Memory) error {
+	_, err := setting.Update(ctx, b.settings, b.keyOf(project), func(memories *[]Memory) error {
 		for _, m := range *memories {
 			if m.Title == saved.Title && m.Content == saved.Content && slices.Equal(m.Tags, saved.Tags) {
 				saved = m
@@ -136,7 +149,7 @@ func (b *Bank) Save(ctx context.Context, project string, fields Fields) (Memory,
 
 // Update changes a memory of that project.
 func (b *Bank) Update(ctx context.Context, project, id string, fields Fields) (Memory, error) {
-	memories, err := setting.Update(ctx, b.settings, keyOf(project), func(memories *[]Memory) error {
+	memories, err := setting.Update(ctx, b.settings, b.keyOf(project), func(memories *[]Memory) error {
 		m, err := take(memories, project, id)
 		if err == nil {
 			err = m.write(fields)
@@ -152,7 +165,7 @@ func (b *Bank) Update(ctx context.Context, project, id string, fields Fields) (M
 
 // Delete removes a memory of that project, and returns it.
 func (b *Bank) Delete(ctx context.Context, project, id string) (deleted Memory, _ error) {
-	_, err := setting.Update(ctx, b.settings, keyOf(project), func(memories *[]Memory) (err error) {
+	_, err := setting.Update(ctx, b.settings, b.keyOf(project), func(memories *[]Memory) (err error) {
 		deleted, err = take(memories, project, id)
 		return err
 	})
@@ -161,7 +174,7 @@ func (b *Bank) Delete(ctx context.Context, project, id string) (deleted Memory, 
 
 // Forget removes all the memories of that project.
 func (b *Bank) Forget(ctx context.Context, project string) error {
-	return setting.Remove(ctx, b.settings, keyOf(project))
+	return setting.Remove(ctx, b.settings, b.keyOf(project))
 }
 
 func (m *Memory) write(fields Fields) error {

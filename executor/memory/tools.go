@@ -11,13 +11,29 @@ import (
 	"github.com/arena/arena/executor/workspace"
 )
 
-type projectKey struct{}
+type (
+	projectKey struct{}
+	userKey    struct{}
+)
 
 // NewContext returns a context whose calls of the tools belong to that project.
 // Without one they belong to the folder of the context's workspace, which is wrong
 // for a session that works in a copy.
 func NewContext(ctx context.Context, project string) context.Context {
 	return context.WithValue(ctx, projectKey{}, project)
+}
+
+// WithUser returns a context whose calls of the tools reach only that user's
+// memories. See [Bank.Of].
+func WithUser(ctx context.Context, user string) context.Context {
+	return context.WithValue(ctx, userKey{}, user)
+}
+
+func (b *Bank) ofCaller(ctx context.Context) *Bank {
+	if user, named := ctx.Value(userKey{}).(string); named {
+		return b.Of(user)
+	}
+	return b
 }
 
 func projectOf(ctx context.Context) string {
@@ -66,23 +82,28 @@ func (b *Bank) Tools() []executor.ToolExecutor {
 		writer("save_memory", "Remember a lasting fact, decision or preference for later sessions. Never save a secret.",
 			schema(`"scope", "content"`, fieldProperties),
 			func(ctx context.Context, project string, args writeArgs) (Memory, error) {
-				return b.Save(ctx, project, args.Fields)
+				return b.ofCaller(ctx).Save(ctx, project, args.Fields)
 			}),
 		writer("update_memory", "Correct a memory. What you leave out stays as it is.",
 			schema(`"scope", "id"`, idProperty+","+fieldProperties),
 			func(ctx context.Context, project string, args writeArgs) (Memory, error) {
-				return b.Update(ctx, project, args.ID, args.Fields)
+				return b.ofCaller(ctx).Update(ctx, project, args.ID, args.Fields)
 			}),
 		writer("delete_memory", "Delete a memory that is wrong or of no more use.",
 			schema(`"scope", "id"`, idProperty),
 			func(ctx context.Context, project string, args writeArgs) (Memory, error) {
-				return b.Delete(ctx, project, args.ID)
+				return b.ofCaller(ctx).Delete(ctx, project, args.ID)
 			}),
 		reader("list_memories", "List this project's memories and then the global ones, newest first. A scope keeps to one kind.",
 			schema("", pageProperties),
-			func(ctx context.Context, project, _ string) ([]Memory, error) { return b.visible(ctx, project) }),
+			func(ctx context.Context, project, _ string) ([]Memory, error) {
+				return b.ofCaller(ctx).visible(ctx, project)
+			}),
 		reader("search_memories", "Find memories by keywords or by id, best match first. A scope keeps to one kind.",
-			schema(`"query"`, `"query": {"type": "string"},`+pageProperties), b.Search),
+			schema(`"query"`, `"query": {"type": "string"},`+pageProperties),
+			func(ctx context.Context, project, query string) ([]Memory, error) {
+				return b.ofCaller(ctx).Search(ctx, project, query)
+			}),
 	}
 }
 

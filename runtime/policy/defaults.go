@@ -103,6 +103,10 @@ func Defaults(env Environment) []Rule {
 		builtinRule("edits-by-mode", runtime.Allow, nil, "", edit, inMode(runtime.AutoEdit, runtime.Auto)),
 		builtinRule("confirm-edits", runtime.Ask, nil,
 			"the edit changes your real folder; to edit without asking, add a rule that allows it under paths", edit),
+		{Name: "default:chat-memories", Effect: runtime.Ask, Sources: []string{builtinSource}, Profiles: []string{Chat},
+			Tools: []string{"save_memory", "update_memory", "delete_memory"},
+			Reason: "memories outlast this chat, and steer sessions in your real folders; " +
+				"to change them without asking, add a rule that allows the tool"},
 		builtinRule("builtin-tools", runtime.Allow, nil, ""),
 		{Name: "default:host-tools", Effect: runtime.Allow, Sources: []string{hostSource}},
 		// A script acts only through other calls, and each of those is judged.

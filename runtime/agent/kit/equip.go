@@ -68,7 +68,7 @@ func (k *Kit) equip(ctx context.Context, s *agent.Session, e agent.Equipment) (_
 		resources = k.shelf.get(s, func() *Resources { return k.Load(ctx, s, nil) })
 	}
 	own, err := k.tools.get(k, toolset{
-		skills: len(resources.Skills.All()) > 0, memory: k.remembers(s), subagents: k.has(Subagents) && setup.Parent == "",
+		skills: len(resources.Skills.All()) > 0, memory: resources.remembers, subagents: k.has(Subagents) && setup.Parent == "",
 	})
 	if err != nil {
 		return e, err
@@ -97,7 +97,8 @@ func (k *Kit) equip(ctx context.Context, s *agent.Session, e agent.Equipment) (_
 	outer := e.Context
 	e.Context = func(ctx context.Context) context.Context {
 		ctx = context.WithValue(ctx, callerKey{}, caller{s, resources.Skills})
-		ctx = command.WithOwner(todo.NewContext(memory.NewContext(ctx, resources.project), s.ID()), s.ID())
+		ctx = memory.WithUser(memory.NewContext(ctx, resources.project), s.Info().User)
+		ctx = command.WithOwner(todo.NewContext(ctx, s.ID()), s.ID())
 		if custom.Env != nil {
 			ctx = command.WithEnv(ctx, custom.Env)
 		}
@@ -110,9 +111,6 @@ func (k *Kit) equip(ctx context.Context, s *agent.Session, e agent.Equipment) (_
 	}
 	return e, nil
 }
-
-// remembers is false for a session of a named user, since all sessions share the memories.
-func (k *Kit) remembers(s *agent.Session) bool { return k.has(Memory) && s.Info().User == "" }
 
 func paragraphs(texts ...string) string {
 	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), "\n\n")

@@ -48,8 +48,11 @@ type Options struct {
 	// Library, if set, adds the imported skills that the user has approved.
 	Library *skill.Library
 	// Project is whose memories a session gets that works in a folder of its own.
-	// Empty gives each such session its own.
+	// Empty gives such sessions a project in common.
 	Project string
+	// ChatMemory says that sessions which have no user, and work in a folder of their
+	// own, are all the operator's. Else they may be anyone's, and get no memories.
+	ChatMemory bool
 	// Commands runs the background tasks of the tools from [Tools]. The caller
 	// closes it after the Kit.
 	Commands *command.Manager
@@ -144,7 +147,7 @@ func (k *Kit) Home() string { return k.options.Home }
 // Todos returns the todo lists. A session's scope is its id.
 func (k *Kit) Todos() *todo.Board { return k.todos }
 
-// Memories returns the memories. A project is its folder.
+// Memories returns the operator's memories; see [memory.Bank.Of] for a user's. A project is its folder.
 func (k *Kit) Memories() *memory.Bank { return k.bank }
 
 // Commands returns Options.Commands. A session's tasks have its id as their owner.
@@ -165,7 +168,7 @@ func (k *Kit) Release(id string) {
 func (k *Kit) forget(ctx context.Context, id string) {
 	<-k.ready
 	k.Release(id)
-	k.report("tidying after a deleted session", id, errors.Join(k.todos.Forget(ctx, id), k.bank.Forget(ctx, id), k.ClearSubagents(ctx, id)))
+	k.report("tidying after a deleted session", id, errors.Join(k.todos.Forget(ctx, id), k.ClearSubagents(ctx, id)))
 }
 
 // background runs work that Close waits for, and reports whether it will.

@@ -170,8 +170,8 @@ func TestWhatEachKindOfSessionGets(t *testing.T) {
 		path         bool
 		todo, memory bool
 	}{
-		"in a copy":       {agent.SessionOptions{Setup: agent.Setup{Virtual: true}}, true, true, true},
-		"of a named user": {agent.SessionOptions{User: "someone"}, false, true, false},
+		"in a copy":       {agent.SessionOptions{Setup: agent.Setup{Virtual: true}}, true, true, false},
+		"of a named user": {agent.SessionOptions{User: "someone"}, false, true, true},
 		"bare":            {agent.SessionOptions{Setup: agent.Setup{Virtual: true, Profile: "bare"}}, false, false, false},
 	} {
 		tc.options.CopyFrom = project

@@ -18,6 +18,8 @@ const (
 	// shelfLife is how long loaded resources serve new turns before the files are read again.
 	shelfLife  = 2 * time.Second
 	maxShelved = 256
+	// ownFolders is the project of sessions in folders of their own, without Options.Project.
+	ownFolders = "own folders"
 )
 
 // Resources are what files and memories tell a session, as they were at one moment.
@@ -26,29 +28,28 @@ type Resources struct {
 	Instructions skill.Instructions
 	Diagnostics  []skill.Diagnostic
 
-	project string
-	prompt  string
+	project   string
+	remembers bool
+	prompt    string
 }
 
 // Load reads a session's resources now. Extra skills come before those of files.
 // Whatever cannot be read gives a diagnostic.
 func (k *Kit) Load(ctx context.Context, s *agent.Session, extra []skill.Skill) *Resources {
-	r := &Resources{project: cmp.Or(s.Setup().Workspace, k.options.Project, s.ID())}
+	r := &Resources{project: s.Setup().Workspace}
 	var dir, seenAs string
 	if ws, err := s.Workspace(); err == nil {
 		dir, seenAs = filepath.Join(ws.Dir(), ws.SoleRepository()), ws.Home()
-		if s.Setup().Workspace != "" {
-			r.project = ws.Dir()
-		}
+		r.project = ws.Dir()
 		defer func() { // the model must get the paths that its tools take
 			r.prompt = strings.ReplaceAll(r.prompt, ` path="`+html.EscapeString(ws.Dir()), ` path="`+html.EscapeString(seenAs))
 		}()
 	}
-	if parent := s.Setup().Parent; parent != "" { // it has the parent's folder, which may be a copy
-		if root, err := k.host.Open(ctx, parent); err == nil && root.Setup().Workspace == "" {
-			r.project = cmp.Or(k.options.Project, parent)
-		}
+	inRealFolder := k.inRealFolder(ctx, s)
+	if !inRealFolder {
+		r.project = cmp.Or(k.options.Project, ownFolders)
 	}
+	r.remembers = k.has(Memory) && (inRealFolder || s.Info().User != "" || k.options.ChatMemory)
 	if k.has(Instructions) {
 		r.Instructions, r.Diagnostics = skill.LoadInstructions(k.options.Home, dir)
 	}
@@ -56,13 +57,22 @@ func (k *Kit) Load(ctx context.Context, s *agent.Session, extra []skill.Skill) *
 		k.loadSkills(ctx, r, skill.Sources{Skills: extra, Project: dir})
 	}
 	var memories string
-	if k.remembers(s) {
+	if r.remembers {
 		var err error
-		memories, err = k.bank.Digest(ctx, r.project)
+		memories, err = k.bank.Of(s.Info().User).Digest(ctx, r.project)
 		r.note("memory_load_failed", "the memories", err)
 	}
 	r.prompt = paragraphs(r.Instructions.Prompt(), r.Skills.Listing(), memories)
 	return r
+}
+
+// inRealFolder goes by a sub-agent's parent, since the folder that it was given may be a copy.
+func (k *Kit) inRealFolder(ctx context.Context, s *agent.Session) bool {
+	if parent := s.Setup().Parent; parent != "" {
+		root, err := k.host.Open(ctx, parent)
+		return err == nil && root.Setup().Workspace != ""
+	}
+	return s.Setup().Workspace != ""
 }
 
 func (k *Kit) loadSkills(ctx context.Context, r *Resources, sources skill.Sources) {

@@ -28,7 +28,7 @@ func (a *App) workspaceTools(options builtin.Options) (_ []executor.ToolExecutor
 func (a *App) startHost(ctx context.Context, core agent.Options) (_ *agent.Host, err error) {
 	core.Models, core.Compaction = kit.Models(core.Model, a.settings.Getenv), a.settings.Compaction
 	options := kit.Options{
-		Home: a.settings.Home, Commands: a.commands, Without: a.settings.Without,
+		Home: a.settings.Home, Commands: a.commands, Without: a.settings.Without, ChatMemory: a.settings.ChatMemory,
 		Library:      skill.NewLibrary(filepath.Join(filepath.Dir(a.settings.StorePath()), "skills"), a.store),
 		MaxSubagents: a.settings.MaxSubagents, BareProfiles: []string{policy.Gateway},
 	}

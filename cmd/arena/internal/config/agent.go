@@ -15,11 +15,12 @@ type equipment struct {
 	Workspace    string // that the settings were loaded for, if any
 	Without      []kit.Feature
 	MaxSubagents int
+	ChatMemory   bool
 	Compaction   agent.Compaction
 }
 
 func (p *parser) equipment(workspaceDir string) equipment {
-	e := equipment{Workspace: workspaceDir, MaxSubagents: p.count("ARENA_MAX_SUBAGENTS", 64)}
+	e := equipment{Workspace: workspaceDir, MaxSubagents: p.count("ARENA_MAX_SUBAGENTS", 64), ChatMemory: p.boolean("ARENA_CHAT_MEMORY", false)}
 	for _, name := range p.list("ARENA_WITHOUT") {
 		feature := kit.Feature(strings.ToLower(name))
 		if e.Without = append(e.Without, feature); !slices.Contains(kit.Features(), feature) {
