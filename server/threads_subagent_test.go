@@ -15,7 +15,7 @@ import (
 func delegatingSite(t *testing.T) *site {
 	s := newSite(t, askBeforeWriting, func(s *site) { s.equipped = true })
 	spawn := arenatest.Call("spawn_agents", `{"agents":[{"taskName":"scribe","message":"Write."}]}`)
-	wait := arenatest.Say("Waiting.").Then(arenatest.CallWithID("join", "wait_agents", nil))
+	wait := arenatest.Say("Waiting.").Then(arenatest.CallWithID("join", "wait_agents", "{}"))
 	s.script.Otherwise(arenatest.Respond(func(r arenatest.ModelRequest) arenatest.Reply {
 		parent := slices.ContainsFunc(r.Tools, func(tool registry.Descriptor) bool { return tool.Name == "wait_agents" })
 		switch last := r.Last(); {
