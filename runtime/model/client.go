@@ -31,9 +31,10 @@ type wire interface {
 type concessions uint32
 
 const (
-	bearerKey       concessions = 1 << iota // a gateway that does not read x-api-key
-	withoutUsage                            // a server that does not know stream_options
-	withoutThoughts                         // signed thinking that the provider no longer honours
+	bearerKey        concessions = 1 << iota // a gateway that does not read x-api-key
+	withoutUsage                             // a server that does not know stream_options
+	withoutThoughts                          // signed thinking that the provider no longer honours
+	withoutReasoning                         // a server that sends reasoning, and refuses to get it back
 )
 
 // client is a model at an endpoint.

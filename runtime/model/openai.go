@@ -80,6 +80,9 @@ func (w chatWire) concession(refused *failure) concessions {
 	if refused.mentions("stream_options") || refused.mentions("include_usage") {
 		return withoutUsage
 	}
+	if refused.mentions("reasoning_content") {
+		return withoutReasoning
+	}
 	if w == liteLLMChat && refused.isAboutThoughts() { // Claude misses the signed thinking that this wire cannot carry
 		return withoutThoughts
 	}

@@ -26,14 +26,27 @@ func (w chatWire) appendMessage(out []byte, m *Message, o *outgoing) []byte {
 	default:
 		out = appendField(out, `"content":`, m.Content)
 	}
-	// OpenAI and Gemini send no reasoning in this field, and signed thinking is of the other wire.
-	if m.Reasoning != "" && o.wrote(m) && w != openAIChat && w != geminiChat && signedThoughts(m) == nil {
-		out = appendField(out, `"reasoning_content":`, m.Reasoning)
+	// Signed thinking is of the other wire.
+	if m.Reasoning != "" && o.wrote(m) && o.made&withoutReasoning == 0 && signedThoughts(m) == nil {
+		out = w.appendReasoning(out, m.Reasoning)
 	}
 	if len(m.ToolCalls) > 0 {
 		out = w.appendCalls(out, m, o)
 	}
 	return append(out, '}')
+}
+
+// appendReasoning uses the name that the server reads. Any other is dropped without a word.
+func (w chatWire) appendReasoning(out []byte, reasoning string) []byte {
+	switch w {
+	case openAIChat, geminiChat:
+		return out
+	case ollamaChat:
+		return appendField(out, `"reasoning":`, reasoning)
+	case vLLMChat: // its older versions read only the second
+		out = appendField(out, `"reasoning":`, reasoning)
+	}
+	return appendField(out, `"reasoning_content":`, reasoning)
 }
 
 func appendParts(out []byte, parts []Part) []byte {
