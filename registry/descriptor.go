@@ -30,6 +30,9 @@ type Hints struct {
 	// WritesFile is the name of the argument that holds the path of a file the
 	// tool writes. Calls that name the same file run one after another.
 	WritesFile string `json:"writesFile,omitempty"`
+	// PowerShell says that the argument "command" may be run by PowerShell, which
+	// the policy must then not take for bash.
+	PowerShell bool `json:"-"`
 	// Timeout replaces the runtime's deadline for a call. Zero keeps that one, and
 	// a negative value is none.
 	Timeout time.Duration `json:"-"`

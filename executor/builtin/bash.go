@@ -66,6 +66,7 @@ func BashWithTasks(options Options, tasks *command.Manager) *executor.Tool {
 		}`, background, maxCommandSeconds, defaultCommandSeconds),
 		Hints: registry.Hints{
 			Destructive: true,
+			PowerShell:  b.shell.IsPowerShell(),
 			Timeout:     maxCommandSeconds*time.Second + commandStopGrace, // the command's own comes first
 			StopGrace:   commandStopGrace,
 		},

@@ -109,7 +109,7 @@ func (m *Manager) startTerminalTool() *executor.Tool {
 		Description: "Start a command that needs typing, such as " + m.shell().Name() + ", python3 or an installer, on a terminal of 120 columns by 40 rows. " +
 			"Type with write_terminal, read with get_command_output, and end it with stop_command.",
 		Parameters: toolkit.Object(commandSchema+", "+m.reachSchema()+", "+sizeSchema, "command"),
-		Hints:      acting,
+		Hints:      acting(m.shell().IsPowerShell()),
 	}, func(ctx context.Context, args terminalArgs) (Page, error) {
 		if err := m.checkReach(args.reach); err != nil {
 			return Page{}, err
@@ -136,7 +136,7 @@ func (m *Manager) writeTerminalTool() *executor.Tool {
 			"command": {"type": "string", "maxLength": 64000, "description": "The line or lines to type. Leave it empty when you give keys."},
 			"keys": {"type": "array", "maxItems": 100, "items": {"type": "string", "enum": %s}, "description": "Keys to press in place of a line."}`,
 			idSchema, m.reachSchema(), names), "command_id", "command"),
-		Hints: acting,
+		Hints: acting(true), // a terminal may run any shell
 	}, m.writeTerminal)
 }
 

@@ -23,10 +23,11 @@ const (
 		"cwd": {"type": "string", "minLength": 1, "description": "A folder in the workspace to start in. The default is the workspace itself."}`
 )
 
-var (
-	acting  = registry.Hints{Destructive: true, Timeout: maxWait + stopGrace, StopGrace: stopGrace}
-	reading = registry.Hints{ReadOnly: true, Timeout: maxWait + stopGrace}
-)
+var reading = registry.Hints{ReadOnly: true, Timeout: maxWait + stopGrace}
+
+func acting(powerShell bool) registry.Hints {
+	return registry.Hints{Destructive: true, PowerShell: powerShell, Timeout: maxWait + stopGrace, StopGrace: stopGrace}
+}
 
 func waitSchema(description string) string {
 	return fmt.Sprintf(`"wait": {"type": "number", "minimum": 0, "maximum": %d, "description": %q}`, maxWait/time.Second, description)
@@ -86,7 +87,7 @@ func (m *Manager) runTool() *executor.Tool {
 			"background": {"type": "boolean", "description": "Return at once, as suits a server or a watcher."},
 			"timeout": {"type": "integer", "minimum": 1, "maximum": 604800, "description": "Seconds until the command is stopped. By default it runs until it ends or you stop it."}, `+
 			waitSchema("Seconds to wait for the command to end, after which it goes on in the background. The default is 30."), "command"),
-		Hints: acting,
+		Hints: acting(m.shell().IsPowerShell()),
 	}, m.run)
 }
 

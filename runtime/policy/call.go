@@ -68,6 +68,8 @@ func (c *call) line() *script.Line {
 	switch values := c.argument("command"); {
 	case len(values) == 0:
 		c.parsed = new(script.Line)
+	case len(values) == 1 && values[0].Type == gjson.String && c.Tool.Hints.PowerShell:
+		c.parsed = script.ParsePowerShell(values[0].Str)
 	case len(values) == 1 && values[0].Type == gjson.String:
 		c.parsed = script.Parse(values[0].Str)
 	default:

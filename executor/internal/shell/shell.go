@@ -35,13 +35,14 @@ func (s Shell) Name() string {
 	return strings.TrimSuffix(strings.ToLower(filepath.Base(s.Path())), ".exe")
 }
 
-func (s Shell) isPowerShell() bool {
+// IsPowerShell reports whether it is either edition of PowerShell.
+func (s Shell) IsPowerShell() bool {
 	return s.Name() == "powershell" || strings.HasPrefix(s.Name(), "pwsh")
 }
 
 // Check says why the shell cannot be used, if it cannot.
 func (s Shell) Check() error {
-	if !s.isPowerShell() && !slices.Contains([]string{"bash", "zsh", "sh", "dash", "ksh"}, s.Name()) {
+	if !s.IsPowerShell() && !slices.Contains([]string{"bash", "zsh", "sh", "dash", "ksh"}, s.Name()) {
 		return arenaerr.Configuration.Errorf("%q is not a supported shell: name bash, zsh, sh, dash, ksh, pwsh or powershell, without arguments", s)
 	}
 	if _, err := exec.LookPath(s.Path()); err != nil {
@@ -60,7 +61,7 @@ func (s Shell) Notes() string {
 		return "Commands run in Windows PowerShell 5.1. " + powerShell + " It has no &&, ||, ?: or ??: write a; if ($?) { b }. " +
 			"Give Get-Content -Encoding UTF8. Files written by > start with a byte order mark. Do not add 2>&1 to a program, which turns its stderr into a failure. " +
 			"Double quotes inside a program's argument need a backslash. For curl, write curl.exe."
-	case s.isPowerShell():
+	case s.IsPowerShell():
 		return "Commands run in PowerShell 7. " + powerShell + " && and || work."
 	}
 	return "Commands run in " + s.Name() + "."
@@ -76,7 +77,7 @@ func (s Shell) Program(place Place, script string, terminal *Size) (Program, err
 		return Program{}, err
 	}
 	program := Program{Place: place, Terminal: terminal}
-	if s.isPowerShell() {
+	if s.IsPowerShell() {
 		program.Args, program.Env = powerShellCall(s.Path(), script, terminal != nil)
 	} else {
 		program.Args = append([]string{s.Path()}, bashArguments(script)...)
@@ -87,7 +88,7 @@ func (s Shell) Program(place Place, script string, terminal *Size) (Program, err
 // ToReal returns the script that does, in the workspace's real folder, what script says.
 func (s Shell) ToReal(place Place, script string) (string, error) {
 	home := mappingOf(place.Workspace)
-	if s.isPowerShell() && home.seen != home.real && strings.ContainsFunc(home.real, needsQuoting) && occurrences(script, home.seen) != nil {
+	if s.IsPowerShell() && home.seen != home.real && strings.ContainsFunc(home.real, needsQuoting) && occurrences(script, home.seen) != nil {
 		return "", arenaerr.Validation.Errorf("the command was not run: use relative paths in place of %s", home.seen)
 	}
 	return home.toReal(script)
