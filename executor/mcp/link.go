@@ -32,7 +32,6 @@ type link struct {
 	release func() // frees the transport
 
 	logging sync.Once
-	watches sync.Map // of func(), by a resource's URI
 
 	mu       sync.Mutex
 	requests map[string]*request // by progress token

@@ -107,15 +107,22 @@ func (l *link) wantLogs(ctx context.Context) {
 }
 
 // Watch subscribes to one of a server's resources, and has updated called for each
-// change, until Unwatch or the end of that connection. It replaces an earlier watch.
+// change until Unwatch. It is also called after a reconnection, since a change may
+// have been missed. It replaces an earlier watch.
 func (c *Client) Watch(ctx context.Context, server, uri string, updated func()) error {
-	l, err := c.linkTo(ctx, server)
+	s, err := c.named(server)
 	if err != nil {
 		return err
 	}
-	l.watches.Store(uri, updated)
+	l, _, err := s.current(ctx)
+	if err != nil {
+		return err
+	}
+	_, renewed := s.watches.Swap(uri, updated)
 	if err := l.session.Subscribe(ctx, &sdk.SubscribeParams{URI: uri}); err != nil {
-		l.watches.Delete(uri)
+		if !renewed {
+			s.watches.Delete(uri)
+		}
 		return l.failure(ctx, err)
 	}
 	return nil
@@ -123,12 +130,16 @@ func (c *Client) Watch(ctx context.Context, server, uri string, updated func()) 
 
 // Unwatch ends a subscription, if there is one.
 func (c *Client) Unwatch(ctx context.Context, server, uri string) error {
-	l, err := c.linkTo(ctx, server)
+	s, err := c.named(server)
 	if err != nil {
 		return err
 	}
-	if _, watched := l.watches.LoadAndDelete(uri); !watched {
+	if _, watched := s.watches.LoadAndDelete(uri); !watched {
 		return nil
+	}
+	l, _, err := s.current(ctx)
+	if err != nil {
+		return err
 	}
 	if err := l.session.Unsubscribe(ctx, &sdk.UnsubscribeParams{URI: uri}); err != nil {
 		return l.failure(ctx, err)
@@ -136,20 +147,32 @@ func (c *Client) Unwatch(ctx context.Context, server, uri string) error {
 	return nil
 }
 
-func (c *Client) linkTo(ctx context.Context, name string) (*link, error) {
+func (c *Client) named(name string) (*server, error) {
 	i := slices.IndexFunc(c.servers, func(s *server) bool { return s.Name == name && !s.Disabled })
 	if i < 0 {
 		return nil, arenaerr.NotFound.Errorf("no MCP server is named %q", name)
 	}
-	l, _, err := c.servers[i].current(ctx)
-	return l, err
+	return c.servers[i], nil
+}
+
+// watchAgain carries the subscriptions of the last connection over to this one.
+func (l *link) watchAgain() {
+	ctx, cancel := context.WithTimeout(l.lost, l.server.client.options.StartTimeout)
+	defer cancel()
+	for uri, updated := range l.server.watches.Range {
+		if err := l.session.Subscribe(ctx, &sdk.SubscribeParams{URI: uri.(string)}); err == nil {
+			updated.(func())()
+		} else if l.lost.Err() == nil {
+			l.server.log(Diagnostic{Message: "a subscription could not be renewed: " + l.server.explain(err)})
+		}
+	}
 }
 
 func (l *link) resourceUpdated(_ context.Context, notice *sdk.ResourceUpdatedNotificationRequest) {
 	if notice.Params == nil {
 		return
 	}
-	if updated, watched := l.watches.Load(notice.Params.URI); watched {
+	if updated, watched := l.server.watches.Load(notice.Params.URI); watched {
 		updated.(func())()
 	}
 }

@@ -21,6 +21,8 @@ type server struct {
 	stderr tail
 	wake   chan struct{} // asks run to list again, or to stop backing off
 
+	watches sync.Map // of func(), by a resource's URI; they outlast a connection
+
 	mu          sync.Mutex
 	updated     chan struct{} // closed and replaced at each change below
 	state       State
@@ -168,6 +170,7 @@ func (s *server) serve(ctx context.Context) (connected bool, err error) {
 	if err := s.list(l); err != nil {
 		return false, l.blame(err)
 	}
+	l.watchAgain()
 	s.update(func() {
 		s.state, s.link, s.protocol = Connected, l, l.session.InitializeResult().ProtocolVersion
 		s.connections++

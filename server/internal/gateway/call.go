@@ -128,7 +128,7 @@ func askAnew(err error, o offer) error {
 
 func (f *Face) run(ctx context.Context, c *call, progress func(executor.Progress)) *sdk.CallToolResult {
 	if c.offer.Hints.WidgetOnly {
-		return f.render(ctx, c, c.asView(ctx))
+		return f.render(ctx, c, f.asView(ctx, c))
 	}
 	result := c.session.Relay(ctx, c.Call, progress)
 	err := result.Err()
@@ -146,12 +146,23 @@ func (f *Face) run(ctx context.Context, c *call, progress func(executor.Progress
 	return f.render(ctx, c, result)
 }
 
-// asView makes a call under the grant of the newest view that has it. A view
-// cannot repeat a call, so this one stays for an approval.
-func (c *call) asView(ctx context.Context) runtime.ToolResult {
+// asView makes a call under the grant of the newest view that has it.
+func (f *Face) asView(ctx context.Context, c *call) runtime.ToolResult {
+	result, granted := c.inNewestView(ctx)
+	if id := f.sessions.previousIn(c.folder); !granted && id != "" {
+		if previous, err := f.host.Open(ctx, id); err == nil {
+			c.session = previous
+			result, _ = c.inNewestView(ctx)
+		}
+	}
+	return result
+}
+
+// inNewestView stays for an approval, since a view cannot repeat a call.
+func (c *call) inNewestView(ctx context.Context) (_ runtime.ToolResult, granted bool) {
 	shown, seq, err := c.session.Widgets(ctx)
 	if err != nil {
-		return executor.Normalize(nil, err)
+		return executor.Normalize(nil, err), false
 	}
 	for _, instance := range slices.Backward(shown.Active) {
 		if !slices.ContainsFunc(instance.Grant.Tools, func(p widget.Permit) bool { return p.Name == c.Name }) {
@@ -160,17 +171,17 @@ func (c *call) asView(ctx context.Context) runtime.ToolResult {
 		view := c.session.Widget(instance.ID)
 		_, result := view.Call(ctx, c.ID, c.Name, c.Params)
 		if !errors.Is(result.Err(), arenaerr.Waiting) {
-			return result
+			return result, true
 		}
 		for _, err := range c.session.Follow(ctx, seq) {
 			if err != nil {
-				return executor.Normalize(nil, err)
+				return executor.Normalize(nil, err), true
 			}
 			if _, result = view.Call(ctx, c.ID, c.Name, c.Params); !errors.Is(result.Err(), arenaerr.Waiting) {
 				break
 			}
 		}
-		return result
+		return result, true
 	}
-	return executor.Normalize(nil, arenaerr.Denied.Errorf("%s serves a view: first call the tool that shows that view", c.Name))
+	return executor.Normalize(nil, arenaerr.Denied.Errorf("%s serves a view: first call the tool that shows that view", c.Name)), false
 }

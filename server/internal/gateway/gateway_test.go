@@ -22,6 +22,7 @@ import (
 	"github.com/arena/arena/server/internal/gateway"
 	"github.com/arena/arena/server/internal/settings"
 	"github.com/arena/arena/server/workspaces"
+	"github.com/arena/arena/widget"
 )
 
 func must(t *testing.T, err error) {
@@ -171,6 +172,49 @@ func TestResourcesOfSeveralServersStayApart(t *testing.T) {
 	must(t, w.client.Subscribe(t.Context(), &sdk.SubscribeParams{URI: address}))
 	must(t, w.upstream["west"].ResourceUpdated(t.Context(), &sdk.ResourceUpdatedNotificationParams{URI: "note://today"}))
 	w.expect(<-w.updated, address)
+}
+
+func TestASubscriptionOutlivesItsServersConnection(t *testing.T) {
+	w := newWorld(t, "2025-11-25", 0)
+	const address = "arena://west/note://today"
+	must(t, w.client.Subscribe(t.Context(), &sdk.SubscribeParams{URI: address}))
+	for session := range w.upstream["west"].Sessions() {
+		must(t, session.Close())
+	}
+	w.expect(<-w.updated, address) // a change may have been missed
+	must(t, w.upstream["west"].ResourceUpdated(t.Context(), &sdk.ResourceUpdatedNotificationParams{URI: "note://today"}))
+	w.expect(<-w.updated, address)
+}
+
+// addPanel adds the tool show, whose widget may call the tool poll.
+func (w *world) addPanel() {
+	w.Helper()
+	show := executor.Func("show", "", func(context.Context, struct{}) (widget.Config, error) {
+		return widget.NewConfig("p", "panel", struct{}{})
+	})
+	poll := executor.Func("poll", "", func(context.Context, struct{}) (string, error) { return "polled", nil })
+	poll.Hints.WidgetOnly = true
+	must(w.T, w.host.WidgetTypes().Declare(widget.Type{Name: "panel", Tools: []string{"poll"}}))
+	must(w.T, w.host.Tools().Add(show))
+	must(w.T, w.host.Tools().Add(poll))
+}
+
+func TestAFullSessionIsSucceededAndKeepsItsApprovalsAndViews(t *testing.T) {
+	w := newWorld(t, "2026-07-28", 0)
+	w.RenewSessionsAfter(3)
+	w.addPanel()
+	w.call("mcp_west_greet", nil)
+	again, first := w.approve()
+	w.expect(w.call("poll", nil), "serves a view")
+	w.expect(w.call("show", nil), "panel")
+
+	asked, err := json.Marshal(w.call("mcp_east_greet", nil))
+	if must(t, err); !strings.Contains(string(asked), "approval_required") || strings.Contains(string(asked), first.ID()) {
+		t.Errorf("got %s, want a request in another session than %s", asked, first.ID())
+	}
+	w.expect(w.call("mcp_west_greet", again), "Ada")
+	w.expect(w.call("mcp_west_greet", again), "has been used")
+	w.expect(w.call("poll", nil), "polled")
 }
 
 func TestAStoredShellReachesConnectedClients(t *testing.T) {

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -18,10 +19,21 @@ import (
 	"github.com/arena/arena/server/internal/settings"
 )
 
+// callsPerSession bounds what a session keeps in memory, which is the id of every
+// call and widget that it ever had. A new session then takes its place.
+const callsPerSession = 10_000
+
 // sessions are this process's, by folder. The registry of workspaces bounds them.
 type sessions struct {
-	mu  sync.Mutex
-	ids map[string]string
+	mu       sync.Mutex
+	maxCalls int // zero is callsPerSession
+	byFolder map[string]*succession
+}
+
+// succession is a folder's session, and the one before it, whose views may still be open.
+type succession struct {
+	current, previous string
+	calls             int
 }
 
 func randomWord() string { return strings.ToLower(rand.Text()[:12]) }
@@ -61,13 +73,15 @@ func (f *Face) folderOf(ctx context.Context, request sdk.Request) (string, error
 	return found.Dir, found.CheckTrust()
 }
 
-// sessionIn returns the folder's session, and makes one if there is none or the
-// operator has deleted it.
+// sessionIn returns the folder's session for one more call. It makes one if there
+// is none, the last is full or the operator has deleted it.
 func (f *Face) sessionIn(ctx context.Context, dir string) (*agent.Session, error) {
 	f.sessions.mu.Lock()
 	defer f.sessions.mu.Unlock()
-	if id := f.sessions.ids[dir]; id != "" {
-		if session, err := f.host.Open(ctx, id); !errors.Is(err, arenaerr.NotFound) {
+	last := cmp.Or(f.sessions.byFolder[dir], new(succession))
+	if last.current != "" && last.calls < cmp.Or(f.sessions.maxCalls, callsPerSession) {
+		if session, err := f.host.Open(ctx, last.current); !errors.Is(err, arenaerr.NotFound) {
+			last.calls++
 			return session, err
 		}
 	}
@@ -77,11 +91,18 @@ func (f *Face) sessionIn(ctx context.Context, dir string) (*agent.Session, error
 	if err != nil {
 		return nil, err
 	}
-	if f.sessions.ids == nil {
-		f.sessions.ids = map[string]string{}
+	if f.sessions.byFolder == nil {
+		f.sessions.byFolder = map[string]*succession{}
 	}
-	f.sessions.ids[dir] = session.ID()
+	f.sessions.byFolder[dir] = &succession{current: session.ID(), previous: last.current, calls: 1}
 	return session, nil
+}
+
+// previousIn returns the id of the folder's session before the current one, or "".
+func (s *sessions) previousIn(dir string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return cmp.Or(s.byFolder[dir], new(succession)).previous
 }
 
 // mayLeave are the tools that reach outside the workspace when that is allowed.
