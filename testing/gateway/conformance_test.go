@@ -1,8 +1,10 @@
 package gateway_test
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"net"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -31,9 +33,7 @@ func node22(t *testing.T) string {
 }
 
 // serveFixture starts the Go SDK's fixture server on loopback, and returns its URL.
-func serveFixture(t *testing.T, stateless bool) string {
-	program := filepath.Join(t.TempDir(), "fixture.exe")
-	run(t, exec.CommandContext(t.Context(), "go", "build", "-o", program, "github.com/modelcontextprotocol/go-sdk/conformance/everything-server"))
+func serveFixture(t *testing.T, program string, stateless bool) string {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	must(t, err)
 	address := free.Addr().String()
@@ -60,6 +60,11 @@ func withToken(t *testing.T, server string) string {
 	proxy := httptest.NewServer(&httputil.ReverseProxy{FlushInterval: -1, Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(target)
 		r.Out.Host = r.In.Host
+		// Read ahead: once a reply starts, net/http closes the request's body, and a
+		// proxy that is still at it then breaks the reply off.
+		if body, err := io.ReadAll(r.In.Body); err == nil && len(body) > 0 {
+			r.Out.Body = io.NopCloser(bytes.NewReader(body))
+		}
 		r.Out.Header.Set("Authorization", "Bearer "+token)
 	}})
 	t.Cleanup(proxy.Close)
@@ -85,10 +90,13 @@ func failedChecks(t *testing.T, reports string) string {
 func TestConformance(t *testing.T) {
 	node := node22(t)
 	arenabin.InstallPackages(t, ".")
+	fixture := filepath.Join(t.TempDir(), "fixture.exe")
+	run(t, exec.CommandContext(t.Context(), "go", "build", "-o", fixture, "github.com/modelcontextprotocol/go-sdk/conformance/everything-server"))
 	for _, version := range []string{"2025-11-25", "2026-07-28"} {
 		t.Run(version, func(t *testing.T) {
+			t.Parallel() // most scenarios wait rather than work
 			arena := arenabin.New(t, "ARENA_GATEWAY_TOKEN="+token, "ARENA_REQUIRE_APPROVAL=false", "ARENA_GATEWAY_PLAIN_NAMES=true")
-			config := fmt.Sprintf(`{"mcpServers": {"fixture": {"url": %q}}}`, serveFixture(t, version == "2026-07-28"))
+			config := fmt.Sprintf(`{"mcpServers": {"fixture": {"url": %q}}}`, serveFixture(t, fixture, version == "2026-07-28"))
 			must(t, os.WriteFile(filepath.Join(arena.Home, "mcp.json"), []byte(config), 0o600))
 			address := withToken(t, arena.Serve().URL)
 			awaitTool(t, address, "test_simple_text")
