@@ -86,6 +86,7 @@ func TestSteeringAndFollowUpsJoinTheRunningTurn(t *testing.T) {
 
 	_, err := s.Compact(w.ctx, "")
 	w.must(err)
+	w.equal(await[coding.CompactionStart](s, nil).Reason, entry.Manual)
 	w.equal(await[coding.CompactionEnd](s, nil).Summary, "summary")
 }
 
