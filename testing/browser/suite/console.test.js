@@ -41,6 +41,12 @@ scenario("an approval shows the whole command and its reach", async (stage) => {
   await shows(page, "Nothing is waiting for you.");
   assert.equal((await mcp(stage, "run_command", { ...push, approval_id: denied.approval_id })).status, "error");
 
+  await mcp(stage, "write_terminal", { ...push, command_id: "cmd_any" });
+  const typing = region(page, "Approval needed: write_terminal");
+  await shows(typing, /Beyond the sandbox\s+The network\s+No sandbox at all/);
+  await button(typing, "Deny").click();
+  await shows(page, "Nothing is waiting for you.");
+
   await visit(page, "Todos");
   await mcp(stage, "run_command", { command: "echo again" });
   await page.getByRole("link", { name: "1 waiting for you" }).click();

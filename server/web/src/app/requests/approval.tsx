@@ -15,7 +15,7 @@ interface Props {
   onDecide: (decision: ArenaDecision) => Promise<void>;
 }
 
-const commandTools = ["bash", "run_command", "start_terminal"];
+const commandTools = ["bash", "run_command", "start_terminal", "write_terminal"];
 
 /** Nothing is cut or folded, and the buttons come last: to reach them is to pass all that would run. */
 export function Approval({ request: { toolName, origin }, approval, facts = [], onDecide }: Props) {
