@@ -36,6 +36,15 @@ func TestOnlyLocalRequestsGoWithoutAnAPIToken(t *testing.T) {
 	s.from(faraway).do("POST", createPath, locale, "Origin", hostPage).fails(t, 403, "denied", "another machine")
 }
 
+// forbidden requires a 403 that gives a reason, in whichever shape its face has for errors.
+func (r reply) forbidden(t *testing.T, passage string) {
+	t.Helper()
+	r.is(t, 403)
+	if !strings.Contains(strings.ReplaceAll(string(r.body), `\"`, `"`), passage) {
+		t.Fatalf("got %s, want an error with %q", r.body, passage)
+	}
+}
+
 func TestEveryRouteRefusesAForeignHostOrOrigin(t *testing.T) {
 	c := newSite(t, allowing).open()
 	v, all := c.from(nearby, "Authorization", "Bearer "+c.token), doors(c)
@@ -48,15 +57,15 @@ func TestEveryRouteRefusesAForeignHostOrOrigin(t *testing.T) {
 			{"Host", "rebound.example:3000", "Origin", "http://rebound.example:3000"}, {"Host", "localhost.example"}, {"Host", "127.0.0.1.example"},
 			{"Host", "sub.arena.example"}, {"X-Forwarded-Host", "arena.example, other.example"}, {"Forwarded", `for=192.0.2.1;Host="other.example"`},
 		} {
-			knock(v, header...).fails(t, 403, "denied", "ARENA_ALLOWED_HOSTS")
+			knock(v, header...).forbidden(t, "ARENA_ALLOWED_HOSTS")
 		}
 		for _, origin := range []string{"http://127.0.0.1:1", "http://app.example", hostPage + ":8443", hostPage + ".other", "chrome-extension://other"} {
-			knock(v, "Origin", origin).hasHeaders(t, "Access-Control-Allow-Origin", "").fails(t, 403, "denied", `"`+origin+`" are not allowed: add it to ARENA_ALLOWED_ORIGINS`)
+			knock(v, "Origin", origin).hasHeaders(t, "Access-Control-Allow-Origin", "").forbidden(t, `"`+origin+`" are not allowed: add it to ARENA_ALLOWED_ORIGINS`)
 		}
 		if framed := knock(v, "Origin", "null", "Sec-Fetch-Site", "cross-site"); hasTicket(door) {
 			framed.is(t, admitted).hasHeaders(t, "Access-Control-Allow-Credentials", "")
 		} else {
-			framed.fails(t, 403, "denied", `"null"`)
+			framed.forbidden(t, `"null"`)
 		}
 	}
 }

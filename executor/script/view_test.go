@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/arena/arena/testing/arenabin"
 )
 
 // viewHost draws a view in a sandboxed frame, clicks it, and prints what it said.
@@ -43,13 +45,11 @@ try {
 }`
 
 func TestAViewWorksInABrowser(t *testing.T) {
-	playwright, _ := filepath.Abs("../../server/web/node_modules/playwright-core/index.mjs")
-	_, err := os.Stat(playwright)
-	need(t, err)
-	chromium, err := exec.LookPath("chromium")
-	need(t, err)
-
+	chromium := arenabin.Chromium(t)
+	arenabin.InstallPackages(t, "../../testing/browser")
 	w := plainWorld(t)
+	playwright, err := filepath.Abs("../../testing/browser/node_modules/playwright-core/index.mjs")
+	w.must(err)
 	w.must(os.CopyFS(w.dir, os.DirFS("testdata")))
 	w.watch(nil)
 	w.gives(w.call("counter", json.RawMessage(`{"count":1}`)), `{"count":1}`)

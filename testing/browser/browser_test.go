@@ -21,14 +21,14 @@ func TestMain(m *testing.M) { arenabin.Main(m) }
 // TestBrowser runs each suite/NAME.test.js as the subtest NAME. ARENA_TEST_ONLY
 // narrows them to the scenarios whose names match it.
 func TestBrowser(t *testing.T) {
-	arenabin.Require(t, "chromium", "bash", "env", "git")
+	chromium := arenabin.Chromium(t)
+	arenabin.Require(t, "bash", "env", "git")
 	arenabin.InstallPackages(t, ".")
 	arenabin.InstallPackages(t, "../interop")       // whose model and server the suite imports
 	arenabin.InstallPackages(t, "../../server/web") // whose tools build the manual's examples
 	arenabin.InstallPackages(t, "../mcpservers")    // which has the published apps
 	arenabin.InstallPackages(t, "../gateway")       // whose official client does a job in the console
 	arenabin.InstallPackages(t, "../langservers")   // which that job needs
-	chromium, _ := exec.LookPath("chromium")        // Require has found it
 	files, err := filepath.Glob("suite/*.test.js")
 	if err != nil || len(files) == 0 {
 		t.Fatalf("found no test files: %v", err)

@@ -68,11 +68,9 @@ func TestPowerShell(t *testing.T) {
 
 // TestApps draws the gateway's apps in a host that is made of the official bridge.
 func TestApps(t *testing.T) {
-	arenabin.Require(t, "chromium")
+	chromium := arenabin.Chromium(t)
 	arenabin.InstallPackages(t, "../browser")
 	arenabin.InstallPackages(t, "../mcpservers")
-	chromium, err := exec.LookPath("chromium")
-	must(t, err)
 	packages, err := filepath.Abs("../mcpservers")
 	must(t, err)
 	built := api.Build(api.BuildOptions{Bundle: true, GlobalName: "apps", Stdin: &api.StdinOptions{

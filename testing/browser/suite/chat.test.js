@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { button, call, forever, replied, say, scenario, send, shows, widget } from "./harness.js";
+import { becomes, button, call, forever, replied, say, scenario, send, shows, widget } from "./harness.js";
 import { askFor, chatWith, news, noModel, salesCsv } from "./samples.js";
 
 scenario("a reply can be stopped, and the chat goes on", async (stage) => {
@@ -14,7 +14,7 @@ scenario("a reply can be stopped, and the chat goes on", async (stage) => {
   await replied(page, "Stopped");
   await send(page, "Finish it");
   await replied(page, "The end.");
-  assert.deepEqual(await page.locator(".prompt").allInnerTexts(), ["Tell a story", "Finish it"]);
+  await becomes(() => page.locator(".prompt").allInnerTexts(), ["Tell a story", "Finish it"]);
 });
 
 scenario("picked and dropped files reach the workspace and the model", async (stage) => {

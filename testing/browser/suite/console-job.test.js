@@ -1,8 +1,7 @@
 // The official MCP client's job, with its command approved by a click.
-import assert from "node:assert/strict";
 import { doTheJob } from "../../gateway/suite/job.js";
 import { scenario, versions } from "../../gateway/suite/world.js";
-import { browser, button, shows } from "./harness.js";
+import { becomes, browser, button, shows } from "./harness.js";
 
 scenario("the official client's command is approved in the console", (world) =>
   doTheJob(world, versions.at(-1), async (_id, command) => {
@@ -12,7 +11,7 @@ scenario("the official client's command is approved in the console", (world) =>
     await page.getByRole("link", { name: "Console" }).click();
     await page.getByRole("link", { name: "Approvals 1" }).click();
     const request = page.getByRole("region", { name: "Approval needed: run_command" });
-    assert.equal(await request.locator("dt:has(:text-is('command')) + dd").textContent(), command);
+    await becomes(() => request.locator("dt:has(:text-is('command')) + dd").textContent(), command);
     await shows(request, world.workspace);
     await button(request, "Allow").click();
     await shows(page, "Nothing is waiting for you.");

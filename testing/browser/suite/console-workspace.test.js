@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { mkdir, readFile, realpath, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { commitAll, confirm, mcp, openConsole, region, visit } from "./console.js";
-import { button, scenario, shows } from "./harness.js";
+import { becomes, button, scenario, shows } from "./harness.js";
 import { review } from "./review.js";
 
 const link = (page, name) => page.getByRole("link", { name, exact: true });
@@ -62,12 +62,12 @@ scenario("files are created, guarded and compared", async (stage) => {
   await link(page, "workspace").click();
   await link(page, ".env").click();
   await button(region(page, "Approval needed: read_file"), "Allow").click();
-  assert.equal(await page.getByRole("textbox").inputValue(), "# secret");
+  await becomes(() => page.getByRole("textbox").inputValue(), "# secret");
 
   await mcp(stage, "write_file", { path: "price.js", content: "export const price = 2;\n" });
   await visit(page, "Git");
   await shows(page, "On main");
-  assert.equal(await page.locator(".added").textContent(), "+export const price = 2;\n");
+  await becomes(() => page.locator(".added").textContent(), "+export const price = 2;\n");
   await review(page, "console-git");
   await button(page, "Staged").click();
   await shows(region(page, "Diff"), "No changes.");

@@ -5,7 +5,7 @@ import { symlink } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { confirm, mcp, openConsole, post, region, token, visit } from "./console.js";
-import { button, scenario, shows } from "./harness.js";
+import { becomes, button, scenario, shows } from "./harness.js";
 import { review } from "./review.js";
 
 const local = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -16,7 +16,7 @@ scenario("the console loads on demand, and only for the operator", async (stage)
   const page = await stage.open("/");
   const hasLoaded = () => page.evaluate(() => performance.getEntries().some(({ name }) => name.includes("/console-")));
   await page.getByRole("link", { name: "Tool playground" }).waitFor();
-  assert.equal(await page.getByRole("link", { name: "Console" }).count(), 0);
+  await becomes(() => page.getByRole("link", { name: "Console" }).count(), 0);
   await page.goto(await stage.signInLink);
   await page.getByRole("link", { name: "Console" }).waitFor();
   assert.equal(await hasLoaded(), false);
@@ -72,7 +72,7 @@ scenario("a command is watched, stopped and audited", async (stage) => {
   await shows(output, "构建 100%");
   await mcp(stage, "write_file", { path: "go", content: "" });
   await shows(output, "later");
-  assert.equal(await output.textContent(), "构建 100%\nlater\n");
+  await becomes(() => output.textContent(), "构建 100%\nlater\n");
   await review(page, "console-commands");
   await button(page, "Stop").click();
   await shows(region(page, "All commands"), "Stopped");
@@ -90,7 +90,7 @@ scenario("a command is watched, stopped and audited", async (stage) => {
   await page.getByRole("textbox").fill("console");
   await page.keyboard.press("Enter");
   await page.getByText("write_file").waitFor({ state: "detached" });
-  assert.deepEqual(await page.locator("summary code").allTextContents(), ["stop_command"]);
+  await becomes(() => page.locator("summary code").allTextContents(), ["stop_command"]);
 });
 
 scenario("each copy has the current token, or says that it failed", async (stage) => {
@@ -181,7 +181,7 @@ scenario("a setting says where it comes from, and outlasts a restart", async (st
   assert.equal((await mcp(stage, "run_command", { command: "echo unasked" })).output, "unasked\n");
   await button(row, "Reset: Ask before commands").click();
   await shows(row, "From the environment");
-  assert.equal(await row.getByRole("checkbox").isChecked(), true);
+  await becomes(() => row.getByRole("checkbox").isChecked(), true);
 });
 
 scenario("a project's MCP server is trusted, and its tools are listed", async (stage) => {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { button, call, forever, gate, replied, saved, say, scenario, send, shows, widget } from "./harness.js";
+import { becomes, button, call, forever, gate, replied, saved, say, scenario, send, shows, widget } from "./harness.js";
 import { askFor, column, orderForm, salesChart, salesCsv, salesTable, together } from "./samples.js";
 
 const countRun = () => call("bash", { command: "echo ran >> runs.txt" });
@@ -27,12 +27,12 @@ async function assertSame(page, reply) {
   await shows(page, reply);
   await shows(page, "2 of 4 rows · 1 selected");
   await widget(page, "line").getByRole("button", { name: "Online", pressed: false }).waitFor();
-  assert.deepEqual(await column(widget(page, "sales"), 2), ["February", "January"]);
-  assert.equal(await page.getByLabel("Item").inputValue(), "Tea");
-  assert.deepEqual(await page.locator(".prompt").allTextContents(), ["Report"]);
-  assert.deepEqual(await page.locator(".reply .markdown").allTextContents(), [reply]);
-  assert.deepEqual(await page.locator(".tool-name").allTextContents(), ["bash", ...Array(3).fill("show_widget")]);
-  assert.equal(await page.locator(".reply > arena-widget").count(), 3);
+  await becomes(() => column(widget(page, "sales"), 2), ["February", "January"]);
+  await becomes(() => page.getByLabel("Item").inputValue(), "Tea");
+  await becomes(() => page.locator(".prompt").allTextContents(), ["Report"]);
+  await becomes(() => page.locator(".reply .markdown").allTextContents(), [reply]);
+  await becomes(() => page.locator(".tool-name").allTextContents(), ["bash", ...Array(3).fill("show_widget")]);
+  await becomes(() => page.locator(".reply > arena-widget").count(), 3);
 }
 
 scenario("a reload and a second tab in the middle of a turn", async (stage) => {

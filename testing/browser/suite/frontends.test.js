@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { after } from "node:test";
 import { promisify } from "node:util";
-import { call, say, scenario, widget } from "./harness.js";
+import { becomes, call, say, scenario, widget } from "./harness.js";
 
 const run = promisify(execFile);
 const web = resolve("../../server/web");
@@ -51,7 +51,7 @@ scenario("the plain HTML example streams a turn, and has its widget again after 
   await widget(page, "cities").getByRole("cell", { name: "Lima" }).waitFor();
   await page.reload();
   await widget(page, "cities").getByRole("cell", { name: "Lima" }).waitFor();
-  assert.equal(await page.locator("arena-widget").count(), 1);
+  await becomes(() => page.locator("arena-widget").count(), 1);
 });
 
 scenario("the same page gets nothing from a server that does not allow its origin", async (stage) => {

@@ -3,6 +3,8 @@ import assert from "node:assert/strict";
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { after, before } from "node:test";
+import { setTimeout as pause } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
 import { chromium } from "playwright-core";
 import { arena, scenario as inWorld } from "../../interop/suite/world.js";
 
@@ -149,3 +151,14 @@ export const button = (within, name) => within.getByRole("button", { name, exact
 /** Waits for text that a person can see, which that for screen readers is not. */
 export const shows = (within, text) =>
   within.getByText(text).locator(":scope:not([aria-live], [aria-live] *)").filter({ visible: true }).first().waitFor();
+
+/** Asserts what is read off a page, which draws each change some frames after it has come. */
+export async function becomes(read, expected, message) {
+  const deadline = Date.now() + patience;
+  let actual = await read();
+  while (!isDeepStrictEqual(actual, expected) && Date.now() < deadline) {
+    await pause(25);
+    actual = await read();
+  }
+  assert.deepEqual(actual, expected, message);
+}

@@ -1,7 +1,7 @@
 // Writing while a turn runs, summaries, and sessions that began elsewhere.
 import assert from "node:assert/strict";
 import { until } from "./apps.js";
-import { button, call, forever, gate, replied, say, scenario, send, shows } from "./harness.js";
+import { becomes, button, call, forever, gate, replied, say, scenario, send, shows } from "./harness.js";
 import { review } from "./review.js";
 import { news } from "./samples.js";
 
@@ -32,7 +32,7 @@ scenario("typing during a turn steers it or follows it up, and can be taken back
   await page.reload();
   await button(page, "Take back: A slip").click();
   await button(page, "Steer").waitFor();
-  assert.equal(await box(page).inputValue(), "A slip");
+  await becomes(() => box(page).inputValue(), "A slip");
   await review(page, "queue");
 
   rest.open();
@@ -68,7 +68,7 @@ scenario("a stopped turn pauses what waits, can be continued, and the chat summa
   await button(page, "Send waiting messages").click();
   await replied(page, "Also done.");
   assert.match(news(stage.model), /And a poem/);
-  assert.deepEqual(await page.locator(".prompt").allTextContents(), ["Tell a story", "And a poem"]);
+  await becomes(() => page.locator(".prompt").allTextContents(), ["Tell a story", "And a poem"]);
 
   await page.getByRole("button", { name: "Summarise the conversation" }).click();
   await button(page, "Earlier messages were summarised for the model").click();
@@ -94,7 +94,7 @@ scenario("the SDK gives a message a turn of its own, and clears the others", asy
   await session.cancel();
   await replied(page, "Second.");
   await button(page, "Open a.txt").waitFor();
-  assert.equal(await queueOf(page).count(), 0);
+  await becomes(() => queueOf(page).count(), 0);
 });
 
 scenario("the operator watches sessions of the terminal and of /query", async (stage) => {
@@ -111,7 +111,7 @@ scenario("the operator watches sessions of the terminal and of /query", async (s
   assert.equal(await terminal, 0);
 
   const hidden = page.getByRole("link", { name: "One question" });
-  assert.equal(await hidden.count(), 0);
+  await becomes(() => hidden.count(), 0);
   await button(page, "Include hidden sessions").click();
   await hidden.click();
   await replied(page, "Asked once.");

@@ -1,6 +1,6 @@
 // Text from a model, a tool or a file stays text.
 import assert from "node:assert/strict";
-import { button, call, replied, say, scenario, send, shows, widget } from "./harness.js";
+import { becomes, button, call, replied, say, scenario, send, shows, widget } from "./harness.js";
 import { chatWith, column, noModel, show } from "./samples.js";
 
 // It can be a file's name, too.
@@ -26,7 +26,7 @@ scenario("markup in Markdown, widgets and file names", async (stage) => {
   ];
   const page = await chatWith(stage, calls, { files: { [`${markup}.txt`]: markup } });
   for (const id of ["table", "chart", "form", "progress", "diff", "file"]) await shows(widget(page, id), markup);
-  assert.deepEqual(await column(widget(page, "table"), 2), [markup]);
+  await becomes(() => column(widget(page, "table"), 2), [markup]);
 
   const links = `[run](javascript:alert(1)) ![pixel](${stage.model.url}/pixel.png)`;
   stage.model.script([say(`${markup}\n\n<script>document.title=1</script>\n\n${links} The end.`)]);
@@ -34,7 +34,7 @@ scenario("markup in Markdown, widgets and file names", async (stage) => {
   await replied(page, "The end.");
   await shows(page.locator(".markdown"), markup);
   await shows(page.locator(".markdown"), "<script>document.title=1</script>");
-  assert.deepEqual(await page.locator(".markdown a").allTextContents(), ["Image: pixel"]);
+  await becomes(() => page.locator(".markdown a").allTextContents(), ["Image: pixel"]);
 
   await button(page, "Files").click();
   await shows(page.locator(".panel"), `${markup}.txt`);

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
-import { button, call, gate, replied, saved, say, scenario, send, shows, widget } from "./harness.js";
+import { becomes, button, call, gate, replied, saved, say, scenario, send, shows, widget } from "./harness.js";
 import * as samples from "./samples.js";
 
 const { chatWith, column, news, salesTable, show } = samples;
@@ -19,14 +19,14 @@ scenario("a widget mounts, updates in place, calls a tool, tells the model and u
   await replied(page, "Renamed.");
   await shows(table, "Spring sales");
   assert.ok(await grid.evaluate((element) => element.isConnected), "the same table is still there");
-  assert.equal(await page.locator("arena-widget").count(), 1);
+  await becomes(() => page.locator("arena-widget").count(), 1);
   assert.match(JSON.stringify(stage.model.requests.at(-2).slice(-2)), /selectedRows.*March/);
 
   await writeFile(join(stage.workspaceOf(session), "sales.csv"), `${samples.salesCsv}May,1,2,3\n`);
   const approval = page.getByRole("region", { name: "Approval needed: reload_widget" });
   await button(table, "Reload from file").click();
   await shows(approval, "A widget · sales");
-  assert.equal(await table.getByText("Approval needed").count(), 0, "it is drawn outside the widget");
+  await becomes(() => table.getByText("Approval needed").count(), 0, "it is drawn outside the widget");
   await button(approval, "Deny").click();
   await shows(table.getByRole("alert"), "was not approved");
   await approval.waitFor({ state: "detached" });
@@ -46,7 +46,7 @@ scenario("a widget mounts, updates in place, calls a tool, tells the model and u
   await send(page, "Remove it");
   await replied(page, "Gone.");
   await shows(page.getByRole("main"), /The widget .* was closed/);
-  assert.equal(await page.locator("arena-widget").count(), 0);
+  await becomes(() => page.locator("arena-widget").count(), 0);
   await assert.rejects(session.widgets.callTool("sales", "reload_widget", { widgetId: "sales" }), { status: 404 });
 });
 
@@ -109,7 +109,7 @@ scenario("a form is checked, and its values reach the model, also from the last 
   await form.getByLabel("Item").fill("Tea");
   await form.getByLabel("Count").fill("0");
   await button(form, "Submit").click();
-  assert.equal(await form.getByLabel("Count").getAttribute("aria-invalid"), "true");
+  await becomes(() => form.getByLabel("Count").getAttribute("aria-invalid"), "true");
   await form.getByLabel("Count").fill("3");
   await form.getByLabel("Speed").selectOption("express");
   await form.getByLabel("Friday").check();
@@ -147,9 +147,9 @@ scenario("progress and a chart follow their patches, a diff stays folded, and a 
   stage.model.script([samples.together(...patches)], [say("Patched.")]);
   await send(page, "Go on");
   await replied(page, "Patched.");
-  assert.equal(await page.getByRole("progressbar").getAttribute("aria-valuenow"), "90");
+  await becomes(() => page.getByRole("progressbar").getAttribute("aria-valuenow"), "90");
   assert.ok(![false, before].includes(await picture()), "the same canvas has another picture");
-  assert.deepEqual(await column(widget(page, "chart"), 2), ["750"]);
+  await becomes(() => column(widget(page, "chart"), 2), ["750"]);
 
   await saved(page, "state", () => page.locator(".tool summary").click());
   await page.reload();
@@ -164,7 +164,7 @@ scenario("the todo list follows its items, outlasts a reload and goes when clear
   const page = await chatWith(stage, [call("todo", { action: "create", items: ["Read <b>it</b>", "Write"] })]);
   const list = widget(page, "todo-list");
   await shows(list, "0 / 2");
-  assert.deepEqual(await list.getByRole("listitem").allTextContents(), ["Read <b>it</b>", "Write"]);
+  await becomes(() => list.getByRole("listitem").allTextContents(), ["Read <b>it</b>", "Write"]);
 
   stage.model.script([call("todo", { action: "update", id: 1, status: "done" })], [say("Read.")]);
   await send(page, "Go on");
@@ -172,8 +172,8 @@ scenario("the todo list follows its items, outlasts a reload and goes when clear
   await shows(list, "1 / 2");
   await page.reload();
   await shows(list, "1 / 2");
-  assert.equal(await list.getByRole("progressbar").getAttribute("aria-valuenow"), "50");
-  assert.equal(await page.locator("arena-widget").count(), 1);
+  await becomes(() => list.getByRole("progressbar").getAttribute("aria-valuenow"), "50");
+  await becomes(() => page.locator("arena-widget").count(), 1);
 
   stage.model.script([call("todo", { action: "clear" })], [say("Cleared.")]);
   await send(page, "Drop it");
@@ -188,10 +188,10 @@ scenario("a command's output shows while it runs", async (stage) => {
   await send(page, "Build");
   const log = page.locator("arena-widget .output");
   await log.getByText("99%").waitFor();
-  assert.equal(await log.textContent(), "one\n99%\n");
+  await becomes(() => log.textContent(), "one\n99%\n");
   await writeFile(join(stage.workspaceOf(await stage.sessionOf(page)), "go"), "");
   await shows(page, "Exit code 0");
-  assert.equal(await log.textContent(), "one\n99%\ntwo\n");
+  await becomes(() => log.textContent(), "one\n99%\ntwo\n");
   await replied(page, "Built.");
 });
 
@@ -232,7 +232,7 @@ scenario("a suspended widget says why, takes no change, and can be resumed or cl
     .filter({ hasText: /suspended/ })
     .waitFor({ state: "hidden" });
   await saved(page, "state", () => button(table, "Stores").click());
-  assert.deepEqual(await column(table, 2), ["April", "February", "March", "January"]);
+  await becomes(() => column(table, 2), ["April", "February", "March", "January"]);
   await button(table, "Close widget").click();
   await shows(page, "The widget “Sales by month” was closed.");
 });
