@@ -135,7 +135,7 @@ func cutKey(line string) (key, value string, ok bool) {
 // scalar returns a value as one line. YAML decides only what is quoted or a block.
 func scalar(lines []string) string {
 	text := strings.TrimSpace(strings.Join(lines, "\n  "))
-	if text != "" && strings.Contains(`"'|>`, text[:1]) {
+	if text != "" && strings.ContainsAny(text[:1], `"'|>`) {
 		var parsed struct{ Value string }
 		if yaml.Unmarshal([]byte("value: "+text+"\n"), &parsed) == nil {
 			return oneLine(parsed.Value)

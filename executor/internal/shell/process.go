@@ -198,7 +198,7 @@ func (p *Process) Wait() (Exit, error) {
 	return exit, nil
 }
 
-// Linger, called right after Wait, returns when nothing that the program started
+// Linger is called right after Wait. It returns when nothing that the program started
 // is left. Once ctx ends, it stops what is.
 func (p *Process) Linger(ctx context.Context) {
 	// Looking often also keeps the leader's id from passing to a stranger unnoticed.

@@ -68,7 +68,7 @@ func TestAConsoleLinkIsOnlyForAServerOnTheSameStore(t *testing.T) {
 	s := newSite(t, nil)
 	address := must(url.Parse(s.url))
 	link := must(server.ConsoleLink(t.Context(), s.host.Store(), address.Host))
-	response := must(s.client.Transport.RoundTrip(must(http.NewRequest("GET", link, nil)))) //nolint:bodyclose // it is, below
+	response := must(s.client.Transport.RoundTrip(must(http.NewRequest(http.MethodGet, link, nil)))) //nolint:bodyclose // it is, below
 	defer response.Body.Close()
 	if response.Header.Get("Location") != "/?page=console" || len(response.Cookies()) != 1 {
 		t.Errorf("the link gave %v", response.Header)

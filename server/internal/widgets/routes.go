@@ -34,7 +34,7 @@ func Routes(session string) []route.Route {
 		on(http.MethodPut, "/state", setState),
 		on(http.MethodPut, "/context", setContext),
 		on(http.MethodPost, "/calls", call),
-		on(http.MethodDelete, "", decision(unmount)),
+		on(http.MethodDelete, "", decision(func(target agent.Widget, ctx context.Context) error { return target.Unmount(ctx, "closed") })),
 		on(http.MethodDelete, "/grant", decision(agent.Widget.Revoke)),
 		on(http.MethodPost, "/resume", decision(agent.Widget.Resume)),
 	}
@@ -87,8 +87,6 @@ func call(w http.ResponseWriter, r *http.Request, target agent.Widget) error {
 		return target.Call(ctx, c.ID, c.Name, c.Params)
 	})
 }
-
-func unmount(target agent.Widget, ctx context.Context) error { return target.Unmount(ctx, "closed") }
 
 // decision serves what the user decides about an instance, which has no body either way.
 func decision(apply func(agent.Widget, context.Context) error) func(http.ResponseWriter, *http.Request, agent.Widget) error {
