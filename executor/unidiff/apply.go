@@ -107,25 +107,27 @@ func (t *target) mark(h hunk, at int) (end int, err error) {
 
 func (t *target) render(ended bool) string {
 	var out strings.Builder
-	ending := "\n"
+	ending, last := "\n", "" // last is the ending that out has, to which a line's own final CR does not belong
 	for i := 0; i <= len(t.lines); i++ {
 		if len(t.lines) > 0 {
 			ending = cmp.Or(endingOf(t.lines[max(i-1, 0)]), ending)
 		}
 		for _, line := range t.added[i] {
 			out.WriteString(line + ending)
+			last = ending
 		}
 		if i < len(t.lines) && !t.removed[i] {
 			out.WriteString(t.lines[i])
-			if endingOf(t.lines[i]) == "" {
+			if last = endingOf(t.lines[i]); last == "" {
 				out.WriteString(ending)
+				last = ending
 			}
 		}
 	}
 	if ended {
 		return out.String()
 	}
-	return strings.TrimSuffix(out.String(), endingOf(out.String()))
+	return strings.TrimSuffix(out.String(), last)
 }
 
 func endingOf(line string) string {
