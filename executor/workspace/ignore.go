@@ -4,8 +4,10 @@ import (
 	"io"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding/unicode"
@@ -13,6 +15,8 @@ import (
 )
 
 const maxIgnoreBytes = 256 << 10
+
+var starsOrEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\*)+|(\\.)`) })
 
 // ignoreRule is one line of a .gitignore.
 type ignoreRule struct {
@@ -60,7 +64,7 @@ func parseIgnoreRule(folder, line string) (rule ignoreRule, ok bool) {
 	glob, rule.negated = strings.CutPrefix(glob, "!")
 	glob, rule.foldersOnly = strings.CutSuffix(glob, "/")
 	rule.anchored = strings.Contains(glob, "/")
-	if strings.HasSuffix(glob, "/**") {
+	if glob = withPlainStars(glob); strings.HasSuffix(glob, "/**") {
 		glob += "/*" // to Git, what is in the folder and not the folder itself
 	}
 	rule.glob = strings.ReplaceAll(strings.ReplaceAll(strings.TrimPrefix(glob, "/"), "{", `\{`), "}", `\}`)
@@ -68,6 +72,20 @@ func parseIgnoreRule(folder, line string) (rule ignoreRule, ok bool) {
 		rule.folder = folder + "/"
 	}
 	return rule, doublestar.ValidatePattern(rule.glob)
+}
+
+// withPlainStars shortens each run of stars to what Git takes it for: ** if it is a
+// whole segment, and otherwise *.
+func withPlainStars(glob string) string {
+	segments := strings.Split(glob, "/")
+	for i, segment := range segments {
+		if len(segment) > 1 && strings.Trim(segment, "*") == "" {
+			segments[i] = "**"
+		} else if strings.Contains(segment, "**") {
+			segments[i] = starsOrEscape().ReplaceAllString(segment, "$1$2")
+		}
+	}
+	return strings.Join(segments, "/")
 }
 
 func (r ignoreRules) ignore(name string, isFolder bool) bool {
