@@ -12,7 +12,10 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 )
 
-const maxRefusalBytes = 64 << 10
+const (
+	maxRefusalBytes = 64 << 10
+	maxReplyBytes   = 512 << 20 // a whole conversation is one reply
+)
 
 type object = map[string]any
 
@@ -81,7 +84,13 @@ func receive(ctx context.Context, send sender, r request, into any) error {
 		return err
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
+	var body []byte
+	if response.ContentLength <= maxReplyBytes {
+		body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes+1))
+	}
+	if max(response.ContentLength, int64(len(body))) > maxReplyBytes {
+		return arenaerr.Limit.Errorf("the reply to %s %s is larger than %d MB", r.method, r.path, maxReplyBytes>>20)
+	}
 	if err != nil || into == nil {
 		return err
 	}
