@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"net/http"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -65,7 +66,7 @@ func FuzzDaemonEventCursor(f *testing.F) {
 		cursor = asHeader(t, cursor)
 		if cursor == "" || strings.Trim(cursor, "0123456789") != "" { // no cursor, and so no replay to wait for
 			stream := d.listen("Last-Event-ID", cursor)
-			if stream.Body.Close(); stream.StatusCode != 200 {
+			if stream.Body.Close(); stream.StatusCode != http.StatusOK {
 				t.Fatalf("the status is %d", stream.StatusCode)
 			}
 			return

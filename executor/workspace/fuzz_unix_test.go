@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -58,11 +59,13 @@ func FuzzGitignore(f *testing.F) {
 		return string(output)
 	}
 	git(f, "init")
+	// Git matches bytes, reads no UTF-16, knows named classes, and may let a**/b cross folders.
+	knownToDiffer := regexp.MustCompile(`[^\x01-~]|\[:|[^/*\n]\*{2,}/`)
 	for _, rules := range []string{"*.log\r\n!/a.log", "a/**\n!a/b/", "**/b", "a/**/a", `b\ `, `\#c`, "{d}", "[!a-c]", "?", "/*/\n!c", "b***", "***/a.log"} {
 		f.Add(rules)
 	}
 	f.Fuzz(func(t *testing.T, rules string) {
-		if strings.ContainsFunc(rules, func(r rune) bool { return r == 0 || r > '~' }) { // Git matches bytes, and reads no UTF-16
+		if knownToDiffer.MatchString(rules) {
 			t.Skip()
 		}
 		check(t, os.WriteFile(in(w, ".gitignore"), []byte(rules), 0o600))
