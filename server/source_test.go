@@ -40,7 +40,7 @@ func TestOnlyLocalRequestsGoWithoutAnAPIToken(t *testing.T) {
 func (r reply) forbidden(t *testing.T, passage string) {
 	t.Helper()
 	r.is(t, 403)
-	if !strings.Contains(strings.ReplaceAll(string(r.body), `\"`, `"`), passage) {
+	if !strings.Contains(strings.ReplaceAll(r.body, `\"`, `"`), passage) {
 		t.Fatalf("got %s, want an error with %q", r.body, passage)
 	}
 }
