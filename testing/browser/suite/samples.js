@@ -69,9 +69,14 @@ export const gaugeTool = {
   export default () => arena.result({ data: {}, content: arena.widget("tank", "gauge", { level: 73 }) });`,
 };
 
-/** Calls outside a widget's grant, which the default budget lets it do 20 times a minute. */
+/** Calls outside a widget's grant until it is suspended, and returns why: on a quick machine, the rate of its calls. */
 export async function suspend(session, widgetId) {
-  for (let breach = 0; breach < 21; breach++) await session.widgets.callTool(widgetId, "list_files").catch(() => {});
+  for (let breach = 0; breach < 100; breach++) {
+    await session.widgets.callTool(widgetId, "list_files").catch(() => {});
+    const { widget } = await session.widgets.inspect(widgetId);
+    if (widget.suspended) return widget.suspended;
+  }
+  throw new Error(`${widgetId} was never suspended`);
 }
 
 /** Serves sales.csv, has the model make these calls in one step, and returns the page once the turn has ended. */

@@ -222,8 +222,9 @@ scenario("a renderer that is missing, crashes or cannot load leaves text", async
 scenario("a suspended widget says why, takes no change, and can be resumed or closed", async (stage) => {
   const page = await chatWith(stage, [salesTable]);
   const table = widget(page, "sales");
-  await samples.suspend(await stage.sessionOf(page), "sales");
-  await shows(table, /suspended.*may not call list_files/);
+  const reason = await samples.suspend(await stage.sessionOf(page), "sales");
+  assert.match(reason, /may not call list_files|calls a second/);
+  await shows(table, `This widget is suspended. ${reason}`);
   await Promise.all([page.waitForResponse((reply) => reply.status() === 429), button(table, "Stores").click()]);
   await table.locator("[aria-sort]").waitFor({ state: "detached" });
   await button(table, "Resume").click();
