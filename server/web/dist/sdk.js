@@ -1067,7 +1067,7 @@ var ArenaClient = class {
     return this.#join("/api/chat/trigger-session", withJson("POST", context, signal));
   }
   resumeSession(credentials) {
-    if (!credentials.sessionId || !credentials.token) throw new Error("resumeSession requires a sessionId and token");
+    if (!credentials.sessionId || !credentials.token) throw new Error("Give resumeSession both a sessionId and token");
     this.credentialsChanged(credentials);
     return new ArenaSession(this, credentials);
   }

@@ -79,7 +79,7 @@ export class ArenaClient {
   }
 
   resumeSession(credentials: ArenaCredentials): ArenaSession {
-    if (!credentials.sessionId || !credentials.token) throw new Error("resumeSession requires a sessionId and token");
+    if (!credentials.sessionId || !credentials.token) throw new Error("Give resumeSession both a sessionId and token");
     this.credentialsChanged(credentials);
     return new ArenaSession(this, credentials);
   }
