@@ -13,22 +13,20 @@ import (
 	"time"
 )
 
-// lifetime is how long a process may run before it is killed.
-const lifetime = 2 * time.Minute
-
 // Installation is a home and a workspace of a test's own. Its processes see none
 // of the developer's settings or keys.
 type Installation struct {
-	Home      string   // ARENA_HOME
-	Workspace string   // the working directory
-	Env       []string // NAME=value; the last of a name wins
+	Home      string        // ARENA_HOME
+	Workspace string        // the working directory
+	Env       []string      // NAME=value; the last of a name wins
+	Lifetime  time.Duration // after which a process is killed
 
 	t testing.TB
 }
 
 // New returns an empty installation with these variables.
 func New(t testing.TB, env ...string) *Installation {
-	return &Installation{Home: t.TempDir(), Workspace: t.TempDir(), Env: env, t: t}
+	return &Installation{Home: t.TempDir(), Workspace: t.TempDir(), Env: env, Lifetime: 2 * time.Minute, t: t}
 }
 
 // SystemEnv returns what programs need of the environment, and nothing more.
@@ -69,7 +67,7 @@ func (i *Installation) StartOn(terminal *os.File, args ...string) *Process {
 		i.t.Fatal(err)
 	}
 	defer stderr.Close()
-	ctx, kill := context.WithTimeout(context.Background(), lifetime)
+	ctx, kill := context.WithTimeout(context.Background(), i.Lifetime)
 	p := &Process{t: i.t, cmd: exec.CommandContext(ctx, Path(i.t), args...), stderr: stderr.Name()}
 	p.cmd.Dir, p.cmd.Stderr = i.Workspace, stderr
 	if terminal != nil {

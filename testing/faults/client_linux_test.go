@@ -42,13 +42,18 @@ func (s *client) note(change func()) {
 	change()
 }
 
-// newClient creates a session, and follows it.
-func (c *cluster) newClient() *client {
+func (c *cluster) newSession() *client {
 	s := &client{cluster: c, ctx: c.t.Context()}
 	s.token.Store(new(""))
 	created := s.insist("POST", "/api/chat/trigger-session", object{"currentDate": "2030-01-01", "timezone": "UTC"}, http.StatusOK)
 	s.id = created.Get("sessionId").Str
 	s.token.Store(new(created.Get("publicAccessToken").Str))
+	return s
+}
+
+// newClient creates a session, and follows it.
+func (c *cluster) newClient() *client {
+	s := c.newSession()
 	s.reading, s.stopReading = context.WithCancel(s.ctx)
 	s.follow(func() {})
 	c.mu.Lock()

@@ -37,10 +37,16 @@ var (
 // scriptedModel follows the plan in a conversation's last message from the user.
 type scriptedModel struct {
 	runsDir string
+	further map[string]toolCall // more steps, by name
 	keys    atomic.Int64
 
 	mu   sync.Mutex
 	hold *hold
+}
+
+type toolCall struct {
+	name      string
+	arguments object
 }
 
 type hold struct {
@@ -119,7 +125,7 @@ func (m *scriptedModel) call(step string) (name string, arguments object) {
 	case stepUnmount:
 		return "unmount_widget", object{"widgetId": widget}
 	}
-	return "", nil
+	return m.further[step].name, m.further[step].arguments
 }
 
 // nextStep returns "" once the plan is done.
