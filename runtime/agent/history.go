@@ -14,9 +14,6 @@ import (
 )
 
 const (
-	// imageReference starts what stands in the log for an image's data URI. The
-	// URI's hash follows.
-	imageReference = "arena-blob:"
 	// maxRequestImageBytes bounds the images of one request. Older ones are left out.
 	maxRequestImageBytes = 80 << 20
 	messageOverhead      = 256
@@ -151,7 +148,7 @@ func (s *Session) storeImages(ctx context.Context, message model.Message) (model
 			return model.Part{Image: image}, nil
 		}
 		hash, err := s.host.store.PutBlob(ctx, s.ID(), []byte(image))
-		return model.Part{Image: imageReference + hash}, err
+		return model.Part{Image: sessionlog.ImageReference + hash}, err
 	})
 }
 
@@ -159,11 +156,11 @@ func (s *Session) storeImages(ctx context.Context, message model.Message) (model
 func (s *Session) storeImage(ctx context.Context, mediaType string, data []byte) (string, error) {
 	uri := base64.StdEncoding.AppendEncode([]byte("data:"+mediaType+";base64,"), data)
 	hash, err := s.host.store.PutBlob(ctx, s.ID(), uri)
-	return imageReference + hash, err
+	return sessionlog.ImageReference + hash, err
 }
 
 func (s *Session) loadImage(ctx context.Context, image string) (model.Part, error) {
-	hash, stored := strings.CutPrefix(image, imageReference)
+	hash, stored := strings.CutPrefix(image, sessionlog.ImageReference)
 	if !stored {
 		return model.Part{Image: image}, nil
 	}

@@ -12,8 +12,10 @@ import (
 const (
 	// LargeBytes is the size from which an entry is kept as a blob, by hash.
 	LargeBytes = 256 << 10
-	// blobKind starts the kind of a record whose data is the hash of its data.
-	blobKind = "blob/"
+	// BlobKind starts the kind of a record whose data is the hash of its data.
+	BlobKind = "blob/"
+	// ImageReference starts what stands in the log for an image's data URI. The URI's hash follows.
+	ImageReference = "arena-blob:"
 
 	pageRecords = 512
 	pageBytes   = 256 << 10
@@ -25,7 +27,7 @@ func (l *Log) encode(ctx context.Context, id string, e entry.Entry) (record stor
 		return record, size, err
 	}
 	hash, err := l.store.PutBlob(ctx, id, record.Data)
-	record.Kind, record.Data = blobKind+record.Kind, []byte(hash)
+	record.Kind, record.Data = BlobKind+record.Kind, []byte(hash)
 	return record, size, err
 }
 
@@ -40,7 +42,7 @@ func (l *Log) page(ctx context.Context, id string, span store.Span) (entries []e
 	entries, size := make([]entry.Entry, 0, len(records)), 0
 	for _, record := range records {
 		size += len(record.Data)
-		kind, large := strings.CutPrefix(record.Kind, blobKind)
+		kind, large := strings.CutPrefix(record.Kind, BlobKind)
 		if large {
 			record.Kind = kind
 			if record.Data, err = l.store.Blob(ctx, id, string(record.Data)); err != nil {

@@ -10,16 +10,11 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/entry"
+	"github.com/arena/arena/runtime/internal/sessionlog"
 	"github.com/arena/arena/runtime/model"
 	"github.com/arena/arena/runtime/store"
 	"github.com/arena/arena/runtime/store/internal/dump"
 	"github.com/arena/arena/widget"
-)
-
-// How a log refers to blobs.
-const (
-	largeKind      = "blob/"       // starts the kind of a record whose data is the hash of its data
-	imageReference = "arena-blob:" // comes before the hash of an image
 )
 
 // Check reads a whole store and calls found with each problem, in words: a fault
@@ -130,7 +125,7 @@ func (c *checker) record(row []any) error {
 }
 
 func (c *checker) entry(log *checkedLog, record store.Record) (err error) {
-	if kind, large := strings.CutPrefix(record.Kind, largeKind); large {
+	if kind, large := strings.CutPrefix(record.Kind, sessionlog.BlobKind); large {
 		hash := string(record.Data)
 		if err := log.has(record.Seq, hash); err != nil {
 			return err
@@ -168,6 +163,10 @@ func references(body entry.Body) (hashes []string) {
 		message = body.Message
 	case entry.TurnStarted:
 		message = body.Message
+	case entry.Queued:
+		message = body.Message
+	case entry.Delivered:
+		message = body.Message
 	case entry.StepEnded:
 		message = body.Message
 	case entry.CallEnded:
@@ -181,7 +180,7 @@ func references(body entry.Body) (hashes []string) {
 		images = append(images, part.Image)
 	}
 	for _, image := range images {
-		if hash, stored := strings.CutPrefix(image, imageReference); stored {
+		if hash, stored := strings.CutPrefix(image, sessionlog.ImageReference); stored {
 			hashes = append(hashes, hash)
 		}
 	}

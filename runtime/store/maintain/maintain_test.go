@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"testing"
 	"time"
@@ -12,6 +13,8 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/runtime/entry"
+	"github.com/arena/arena/runtime/model"
 	"github.com/arena/arena/runtime/store"
 	"github.com/arena/arena/runtime/store/maintain"
 	"github.com/arena/arena/runtime/store/postgres"
@@ -109,5 +112,24 @@ func TestEverythingSurvivesARoundTrip(t *testing.T) {
 		extend(t, s, "new")
 		after := must(s.Audit(ctx, store.AuditQuery{}))
 		same("the audit trail, once it has grown", after[:len(after)-2], before)
+	}
+}
+
+func TestCheckFindsTheMissingImageOfEveryMessage(t *testing.T) {
+	s := closing(t, must(sqlite.Open(t.Context(), filepath.Join(t.TempDir(), "store"), sqlite.Options{})))
+	message := model.Message{Role: model.User, Parts: []model.Part{{Image: "arena-blob:lost"}}}
+	input := entry.Input{Message: message}
+	var records []store.Record
+	var want, got []string
+	for i, body := range []entry.Body{
+		entry.MessageAdded{Message: message}, entry.TurnStarted{Message: message}, entry.Queued{Input: input}, entry.Delivered{Input: input},
+	} {
+		records = append(records, must(entry.Encode(entry.Entry{Seq: int64(i + 1), Body: body})))
+		want = append(want, fmt.Sprintf(`session "a": entry %d needs blob lost, which is missing`, i+1))
+	}
+	ok(s.Create(t.Context(), store.Session{ID: "a"}, records))
+	must(maintain.Check(t.Context(), s, func(problem string) { got = append(got, problem) }))
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("the problems (-want +got):\n%s", diff)
 	}
 }
