@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -188,17 +189,20 @@ func SetupOf(info store.Session) (Setup, error) {
 	return stored.Setup, err
 }
 
+// settingsOf refuses a field that it does not know, which may restrict the session.
 func settingsOf(info store.Session) (settings, error) {
 	var stored struct {
 		Setup  *Setup
 		Locale Locale
 	}
-	err := json.Unmarshal(info.Attributes[settingsKey], &stored)
+	decoder := json.NewDecoder(bytes.NewReader(info.Attributes[settingsKey]))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&stored)
 	if err == nil && stored.Setup == nil {
 		err = errors.New("they have no setup")
 	}
 	if err != nil {
-		return settings{}, arenaerr.Corrupt.Errorf("the settings of session %s are damaged: %w", info.ID, err)
+		return settings{}, arenaerr.Corrupt.Errorf("the settings of session %s are damaged, or from a newer version of Arena: %w", info.ID, err)
 	}
 	return settings{*stored.Setup, stored.Locale}, nil
 }

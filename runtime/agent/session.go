@@ -50,8 +50,9 @@ func (s *Session) SetSetup(ctx context.Context, setup Setup) (_ *Session, err er
 	}
 	encoded, _ := json.Marshal(settings{setup, s.settings.Locale}) // strings and booleans
 	err = s.host.store.Update(ctx, s.ID(), func(info *store.Session) error {
-		info.Attributes = withSettings(info.Attributes, encoded)
-		return nil
+		_, err := settingsOf(*info) // a newer process may have written them since
+		info.Attributes[settingsKey] = encoded
+		return err
 	})
 	if err != nil {
 		return nil, err

@@ -188,3 +188,38 @@ func TestAuditNamesTheCallAndHidesSecrets(t *testing.T) {
 		Decision: runtime.Decision{Effect: runtime.Ask, Rule: "risks"}, Outcome: "success", DurationMS: got.DurationMS,
 	})
 }
+
+func TestWhatANewerVersionWroteIsRefusedAndKept(t *testing.T) {
+	w := onSQLite(t)
+	p, newer := w.start(), w.open()
+	defer newer.Close()
+	refused := func(err error) {
+		t.Helper()
+		w.fails(err, arenaerr.Corrupt)
+		w.contains(err.Error(), "newer version")
+	}
+
+	s := p.create()
+	lease, err := newer.Claim(w.ctx, s.ID())
+	w.must(err)
+	written := []store.Record{{Seq: 1, Time: time.UnixMilli(1), Kind: "session.fork", Data: []byte(`{"from":"x"}`)}}
+	_, err = newer.Commit(w.ctx, []store.Batch{{Lease: lease, Records: written, Release: true}})
+	w.must(err)
+	_, err = s.Submit(w.ctx, agent.Prompt{Text: "Go."})
+	refused(err)
+	kept, err := newer.Read(w.ctx, s.ID(), store.Span{})
+	w.equal([]any{kept, err}, []any{written, nil})
+
+	s = p.create()
+	const settings = `{"setup":{"offline":true}}`
+	w.must(newer.Update(w.ctx, s.ID(), func(info *store.Session) error {
+		info.Attributes["agent"] = json.RawMessage(settings)
+		return nil
+	}))
+	_, err = p.Open(w.ctx, s.ID())
+	refused(err)
+	_, err = s.SetSetup(w.ctx, agent.Setup{})
+	refused(err)
+	info, err := newer.Session(w.ctx, s.ID())
+	w.equal([]any{string(info.Attributes["agent"]), err}, []any{settings, nil})
+}

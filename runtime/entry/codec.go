@@ -72,7 +72,9 @@ func Encode(e Entry) (store.Record, error) {
 	return record, nil
 }
 
-// Decode returns the entry that Encode made a record of.
+// Decode returns the entry that Encode made a record of. A kind that this version
+// lacks is Corrupt. Read a session through the package agent, which also fetches
+// the large entries that are stored by hash.
 func Decode(record store.Record) (Entry, error) {
 	decode, known := decoders[record.Kind]
 	if !known {

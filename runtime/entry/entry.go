@@ -19,7 +19,8 @@
 // Replied, come at any time and belong to no turn.
 //
 // The JSON form of these types is a stored format: a field may be added, and
-// any other change is a new kind. Readers should pass over bodies they do not know.
+// any other change is a new kind. So a type switch on a Body should pass over
+// the types that it does not know.
 package entry
 
 import (

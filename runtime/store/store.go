@@ -13,6 +13,10 @@
 // work began, and Storage for a fault of the medium. Times are kept to the
 // millisecond. What a method is given or returns is not changed afterwards, by
 // either side.
+//
+// These interfaces will gain no method. A new ability is an optional interface,
+// as [Prober] is, and a new field of a struct is set only for a store that has
+// that ability. A store keeps kinds, data and attributes whatever they hold.
 package store
 
 import (

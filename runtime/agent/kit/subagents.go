@@ -74,7 +74,7 @@ func recordsKey(parent string) string { return "subagents/" + parent }
 func decodeRecords(stored []byte) (records []record, err error) {
 	if stored != nil {
 		if err = json.Unmarshal(stored, &records); err != nil {
-			return nil, arenaerr.Corrupt.Errorf("the list of sub-agents is damaged: %w", err)
+			return nil, arenaerr.Corrupt.Errorf("the list of sub-agents is damaged, or from a newer version of Arena: %w", err)
 		}
 	}
 	return records, nil
