@@ -34,7 +34,7 @@ func New(options Options) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
-	catalog, err := widget.NewCatalog(options.WidgetTypes, options.StrictWidgets)
+	catalog, err := widget.NewCatalog(widget.CatalogOptions{Types: options.WidgetTypes, Strict: options.StrictWidgets})
 	if err != nil {
 		return nil, err
 	}

@@ -27,11 +27,18 @@ type declared struct {
 	props, state *registry.Schema
 }
 
-// NewCatalog compiles types. A strict catalog refuses widgets of any other type;
-// otherwise those mount unchecked, and may call no tool.
-func NewCatalog(types []Type, strict bool) (*Catalog, error) {
-	c := &Catalog{strict: strict}
-	for _, t := range types {
+// CatalogOptions configure a [Catalog].
+type CatalogOptions struct {
+	Types []Type
+	// Strict refuses widgets of an undeclared type. Otherwise those mount unchecked,
+	// and may call no tool.
+	Strict bool
+}
+
+// NewCatalog returns a catalog in which the options' types are declared.
+func NewCatalog(options CatalogOptions) (*Catalog, error) {
+	c := &Catalog{strict: options.Strict}
+	for _, t := range options.Types {
 		if err := c.Declare(t); err != nil {
 			return nil, arenaerr.Configuration.Errorf("%w", err)
 		}

@@ -16,7 +16,7 @@ import (
 // withGauge returns a manager that has the gauge g at revision 1, and its journal.
 func withGauge(t *testing.T) (*widget.Manager, *arenatest.Journal) {
 	t.Helper()
-	catalog, err := widget.NewCatalog([]widget.Type{gauge}, false)
+	catalog, err := widget.NewCatalog(widget.CatalogOptions{Types: []widget.Type{gauge}})
 	wantError(t, err, nil)
 	journal := new(arenatest.Journal)
 	m := widget.NewManager(widget.ManagerOptions{Catalog: catalog, Journal: journal})

@@ -47,7 +47,7 @@ var gauge = widget.Type{
 }
 
 func TestOneRefusedWidgetShowsNone(t *testing.T) {
-	catalog, err := widget.NewCatalog([]widget.Type{gauge}, false)
+	catalog, err := widget.NewCatalog(widget.CatalogOptions{Types: []widget.Type{gauge}})
 	wantError(t, err, nil)
 	big := func(size int) string { return `{"a":"` + strings.Repeat("x", size) + `"}` }
 	for name, c := range map[string]struct {
@@ -78,7 +78,7 @@ func TestOneRefusedWidgetShowsNone(t *testing.T) {
 }
 
 func TestStrictCatalogAndHostUpdatesAreChecked(t *testing.T) {
-	catalog, err := widget.NewCatalog([]widget.Type{gauge}, true)
+	catalog, err := widget.NewCatalog(widget.CatalogOptions{Types: []widget.Type{gauge}, Strict: true})
 	wantError(t, err, nil)
 	m, ctx := widget.NewManager(widget.ManagerOptions{Catalog: catalog}), t.Context()
 	wantError(t, m.Show(ctx, widget.Author{}, config("a", "note", "")), arenaerr.Validation)
@@ -90,14 +90,14 @@ func TestStrictCatalogAndHostUpdatesAreChecked(t *testing.T) {
 func TestBadTypesAreConfigurationErrors(t *testing.T) {
 	bad := json.RawMessage(`{"type":7}`)
 	for _, types := range [][]widget.Type{{{}}, {gauge, gauge}, {{Name: "a", Props: bad}}, {{Name: "a", State: bad}}} {
-		_, err := widget.NewCatalog(types, false)
+		_, err := widget.NewCatalog(widget.CatalogOptions{Types: types})
 		wantError(t, err, arenaerr.Configuration)
 	}
 }
 
 func TestTextFormSeesOnlyCheckedValues(t *testing.T) {
 	faulty := widget.Type{Name: "faulty", Text: func(json.RawMessage) string { panic("boom") }}
-	catalog, err := widget.NewCatalog([]widget.Type{gauge, faulty}, false)
+	catalog, err := widget.NewCatalog(widget.CatalogOptions{Types: []widget.Type{gauge, faulty}})
 	wantError(t, err, nil)
 	for want, c := range map[string]widget.Config{
 		`{"value":1}`:       config("a", "gauge", `{"value":1}`),

@@ -9,7 +9,7 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
-	"github.com/arena/arena/executor/unidiff"
+	"github.com/arena/arena/executor/internal/unidiff"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"

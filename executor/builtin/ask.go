@@ -7,14 +7,15 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"
 )
 
 // AskUser returns the ask_user tool, which puts choices to the user and waits,
 // without a deadline, for the answers.
-func AskUser() *executor.Tool {
-	return newTool(registry.Descriptor{
+func AskUser(Options) *executor.Tool {
+	return toolkit.New(registry.Descriptor{
 		Name: "ask_user",
 		Description: "Ask the user to choose, and wait for the answers. Use it when a decision is theirs and a wrong guess would waste work, " +
 			"not for what you can find out yourself. Put related questions in one call. " +

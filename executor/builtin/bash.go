@@ -25,17 +25,11 @@ const (
 
 // Bash returns the bash tool, which runs a command that starts in the workspace.
 // Unless [Options.Sandbox] confines it, a command can reach whatever this process can.
-func Bash(options Options) *executor.Tool { return BashWithTasks(options, nil) }
-
-// BashWithTasks is [Bash] with the argument run_in_background, unless tasks is nil.
-// Offer [command.Manager.TaskTools] with it.
-// Every command runs in the manager's shell, and what one leaves running ends when
-// its owner is released.
-func BashWithTasks(options Options, tasks *command.Manager) *executor.Tool {
-	b := bash{Options: options, tasks: tasks}
+func Bash(options Options) *executor.Tool {
+	b := bash{Options: options}
 	serving, background := "redirect its output to a file and end the command with &", ""
-	if tasks != nil {
-		program, _ := tasks.Shell()
+	if b.Commands != nil {
+		program, _ := b.Commands.Shell()
 		b.shell, serving = shell.Shell(program), "set run_in_background"
 		background = `"run_in_background": {"type": "boolean", "description": "Return a task_id at once, for task_output and task_stop. The task runs until it ends, unless you give a timeout."},`
 	}
@@ -76,7 +70,6 @@ func BashWithTasks(options Options, tasks *command.Manager) *executor.Tool {
 type bash struct {
 	Options
 	shell shell.Shell
-	tasks *command.Manager // may be nil
 }
 
 type bashArgs struct {
@@ -100,7 +93,7 @@ type bashData struct {
 }
 
 func (b bash) startTask(ctx context.Context, w *workspace.Workspace, args bashArgs) (executor.ToolResult, error) {
-	info, err := b.tasks.Start(workspace.NewContext(ctx, w), command.Spec{
+	info, err := b.Commands.Start(workspace.NewContext(ctx, w), command.Spec{
 		Kind: command.Task, Command: args.Command, Cwd: args.Cwd, Network: args.Network, Timeout: time.Duration(args.Timeout) * time.Second,
 		Sandbox: b.Sandbox,
 	})
@@ -112,7 +105,7 @@ func (b bash) startTask(ctx context.Context, w *workspace.Workspace, args bashAr
 }
 
 func (b bash) run(ctx context.Context, w *workspace.Workspace, args bashArgs) (executor.ToolResult, error) {
-	if args.Background && b.tasks != nil {
+	if args.Background && b.Commands != nil {
 		return b.startTask(ctx, w, args)
 	}
 	place, err := shell.PlaceIn(w, args.Cwd, b.Sandbox)
@@ -126,8 +119,8 @@ func (b bash) run(ctx context.Context, w *workspace.Workspace, args bashArgs) (e
 	if err != nil {
 		return executor.ToolResult{}, err
 	}
-	if b.tasks != nil {
-		b.tasks.Attend(workspace.NewContext(ctx, w), outcome.Linger)
+	if b.Commands != nil {
+		b.Commands.Attend(workspace.NewContext(ctx, w), outcome.Linger)
 	}
 
 	data := bashData{

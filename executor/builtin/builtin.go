@@ -7,12 +7,13 @@
 package builtin
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/command"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/executor/sandbox"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
@@ -26,6 +27,9 @@ type Options struct {
 	// Sandbox confines bash in each workspace that passes its Check. In any other,
 	// or if it is nil, a command can reach whatever this process can.
 	Sandbox *sandbox.Sandbox
+	// Commands, if set, gives bash the argument run_in_background. Every command then
+	// runs in its shell, and what one leaves running ends when its owner is released.
+	Commands *command.Manager
 	// LibreOffice is the program with which read_file converts DOC, PPT and XLS files.
 	// Empty is soffice on PATH.
 	LibreOffice string
@@ -37,14 +41,19 @@ type Options struct {
 	NoAutomaticWidgets bool
 }
 
-// Tools returns every built-in tool, ready for an [executor.Mux].
+// Tools returns every built-in tool, ready for an [executor.Mux]. With
+// Options.Commands, its TaskTools are among them.
 func Tools(options Options) []executor.ToolExecutor {
-	return []executor.ToolExecutor{
+	tools := []executor.ToolExecutor{
 		ReadFile(options), WriteFile(options), EditFile(options), Bash(options),
 		ListFiles(options), FindFiles(options), SearchFiles(options), ApplyPatch(options),
-		AskUser(), PresentFile(options),
-		ShowWidget(options), PatchWidget(options), UnmountWidget(), ReloadWidget(options),
+		AskUser(options), PresentFile(options),
+		ShowWidget(options), PatchWidget(options), UnmountWidget(options), ReloadWidget(options),
 	}
+	if options.Commands != nil {
+		tools = append(tools, options.Commands.TaskTools()...)
+	}
+	return tools
 }
 
 const statusSuccess = "success"
@@ -58,21 +67,12 @@ type pathArgs struct {
 	Path string `json:"path"`
 }
 
-// newTool joins a descriptor, whose schema is written by hand for its limits
-// and wording, with the function that does the work.
-func newTool[In any](descriptor registry.Descriptor, run func(context.Context, In) (executor.ToolResult, error)) *executor.Tool {
-	tool := executor.Func(descriptor.Name, descriptor.Description, run)
-	tool.Descriptor = descriptor
-	tool.Source = "builtin"
-	return tool
-}
-
-// newWorkspaceTool is newTool for a function that needs the call's workspace.
+// newWorkspaceTool is [toolkit.New] for a function that needs the call's workspace.
 func newWorkspaceTool[In any](options Options, descriptor registry.Descriptor,
 	run func(context.Context, *workspace.Workspace, In) (executor.ToolResult, error),
 ) *executor.Tool {
-	return newTool(descriptor, func(ctx context.Context, in In) (executor.ToolResult, error) {
-		w, err := options.workspace(ctx, descriptor.Name)
+	return toolkit.New(descriptor, func(ctx context.Context, in In) (executor.ToolResult, error) {
+		w, err := toolkit.Workspace(ctx, options.Workspace)
 		if err != nil {
 			return executor.ToolResult{}, err
 		}
@@ -81,15 +81,6 @@ func newWorkspaceTool[In any](options Options, descriptor registry.Descriptor,
 		}
 		return run(ctx, w, in)
 	})
-}
-
-// workspace returns where a call of the named tool works.
-func (o Options) workspace(ctx context.Context, tool string) (*workspace.Workspace, error) {
-	w := cmp.Or(workspace.FromContext(ctx), o.Workspace)
-	if w == nil {
-		return nil, arenaerr.Configuration.Errorf("%s has no workspace: set builtin.Options.Workspace, or use workspace.NewContext", tool)
-	}
-	return w, nil
 }
 
 // reply completes result with data for the model and content for people.

@@ -3,7 +3,6 @@ package builtin
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"io"
 	"strings"
 	"unicode/utf8"
@@ -11,6 +10,7 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/builtin/internal/text"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"
@@ -26,17 +26,11 @@ func EditFile(options Options) *executor.Tool {
 		Description: "Replace one passage in an existing text file. Read the file first, and copy old_text exactly, indentation included. " +
 			"Only the first occurrence is replaced, so include enough of the lines around it to single out the place you mean. " +
 			"The file keeps its own line endings and encoding.",
-		Parameters: json.RawMessage(`{
-			"type": "object",
-			"properties": {
-				"path": ` + pathSchema + `,
-				"old_text": {"type": "string", "minLength": 1, "description": "The passage as it stands in the file now."},
-				"new_text": {"type": "string", "description": "What takes its place. Empty deletes the passage."},
-				"expected_hash": ` + expectedHashSchema + `
-			},
-			"required": ["path", "old_text", "new_text"],
-			"additionalProperties": false
-		}`),
+		Parameters: toolkit.Object(`
+			"path": `+pathSchema+`,
+			"old_text": {"type": "string", "minLength": 1, "description": "The passage as it stands in the file now."},
+			"new_text": {"type": "string", "description": "What takes its place. Empty deletes the passage."},
+			"expected_hash": `+expectedHashSchema, "path", "old_text", "new_text"),
 		Hints: registry.Hints{Destructive: true, WritesFile: "path"},
 	}, options.editFile)
 }

@@ -13,6 +13,7 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/builtin/internal/widgets"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"
 )
@@ -22,32 +23,26 @@ const maxCopiedBytes = 16 << 20
 
 // PatchWidget returns the patch_widget tool, which changes a part of a widget's props.
 func PatchWidget(options Options) *executor.Tool {
-	return newTool(registry.Descriptor{
+	return toolkit.New(registry.Descriptor{
 		Name: patchWidgetName,
 		Description: "Change a part of a widget that you have shown, by a JSON Patch on its props. All operations apply, or none. " +
 			`For example: [{"op": "replace", "path": "/steps/0/status", "value": "done"}, {"op": "add", "path": "/rows/-", "value": {"n": 1}}]`,
-		Parameters: json.RawMessage(`{
-			"type": "object",
-			"properties": {
-				"widgetId": ` + widgetIDSchema + `,
-				"patch": {
-					"type": "array", "minItems": 1, "maxItems": 1000,
-					"items": {
-						"type": "object",
-						"properties": {
-							"op": {"type": "string", "enum": ["add", "remove", "replace", "move", "copy", "test"]},
-							"path": {"type": "string", "pattern": "^(/|$)", "description": "A JSON Pointer into the props, such as /title."},
-							"value": {"description": "Any JSON, for add, replace and test."},
-							"from": {"type": "string", "pattern": "^(/|$)", "description": "For move and copy."}
-						},
-						"required": ["op", "path"],
-						"additionalProperties": false
-					}
+		Parameters: toolkit.Object(`
+			"widgetId": `+widgetIDSchema+`,
+			"patch": {
+				"type": "array", "minItems": 1, "maxItems": 1000,
+				"items": {
+					"type": "object",
+					"properties": {
+						"op": {"type": "string", "enum": ["add", "remove", "replace", "move", "copy", "test"]},
+						"path": {"type": "string", "pattern": "^(/|$)", "description": "A JSON Pointer into the props, such as /title."},
+						"value": {"description": "Any JSON, for add, replace and test."},
+						"from": {"type": "string", "pattern": "^(/|$)", "description": "For move and copy."}
+					},
+					"required": ["op", "path"],
+					"additionalProperties": false
 				}
-			},
-			"required": ["widgetId", "patch"],
-			"additionalProperties": false
-		}`),
+			}`, "widgetId", "patch"),
 	}, newDisplay(options).patch)
 }
 

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,6 +15,7 @@ import (
 	"github.com/arena/arena/executor/builtin/internal/text"
 	"github.com/arena/arena/executor/builtin/internal/widgets"
 	"github.com/arena/arena/executor/document"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"
@@ -37,18 +37,12 @@ func ReadFile(options Options) *executor.Tool {
 		Description: fmt.Sprintf("Read a file in the workspace. Text comes back as it is, without line numbers, up to %d KB; "+
 			"offset and limit select lines of a larger file. Of a PDF, Word, PowerPoint or Excel file you get the text. "+
 			"A PNG, JPEG, GIF, WebP or BMP image is shown to you. For any other binary file you get only its type and size.", maxReadBytes>>10),
-		Parameters: json.RawMessage(`{
-			"type": "object",
-			"properties": {
-				"path": ` + pathSchema + `,
-				"offset": {"type": "integer", "minimum": 1, "maximum": 2000000000, "description": "The first line to read, counted from 1."},
-				"limit": {"type": "integer", "minimum": 1, "maximum": 2000000000, "description": "The most lines to read."},
-				"page": {"type": "integer", "minimum": 1, "maximum": 1000000, "description": "For a PDF, the first page to read."},
-				"hash": {"type": "boolean", "description": "Also give a text file's hash, for expected_hash in a later edit."}
-			},
-			"required": ["path"],
-			"additionalProperties": false
-		}`),
+		Parameters: toolkit.Object(`
+			"path": `+pathSchema+`,
+			"offset": {"type": "integer", "minimum": 1, "maximum": 2000000000, "description": "The first line to read, counted from 1."},
+			"limit": {"type": "integer", "minimum": 1, "maximum": 2000000000, "description": "The most lines to read."},
+			"page": {"type": "integer", "minimum": 1, "maximum": 1000000, "description": "For a PDF, the first page to read."},
+			"hash": {"type": "boolean", "description": "Also give a text file's hash, for expected_hash in a later edit."}`, "path"),
 		Hints: registry.Hints{ReadOnly: true},
 	}, options.readFile)
 }

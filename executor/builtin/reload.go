@@ -10,6 +10,7 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/builtin/internal/widgets"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"
 )
@@ -17,7 +18,7 @@ import (
 // ReloadWidget returns the reload_widget tool, by which a table or chart has its
 // source read again. No model is offered it.
 func ReloadWidget(options Options) *executor.Tool {
-	return newTool(registry.Descriptor{
+	return toolkit.New(registry.Descriptor{
 		Name:        widgets.ReloadTool,
 		Description: "Read the source file of a table or chart again.",
 		Parameters:  json.RawMessage(widgetArgsSchema),

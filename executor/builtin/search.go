@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/builtin/internal/text"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"
@@ -39,20 +39,14 @@ func SearchFiles(options Options) *executor.Tool {
 		Name: searchFilesName,
 		Description: "Find the lines of text files that match a regular expression. " +
 			"It leaves out what .gitignore ignores, .env and key files, and files that you may not read.",
-		Parameters: json.RawMessage(`{
-			"type": "object",
-			"properties": {
-				"pattern": {"type": "string", "minLength": 1, "maxLength": 1000, "description": "In RE2 syntax, matched against each line."},
-				` + scopeSchema + `,
-				"glob": ` + globSchema + `,
-				"literal": {"type": "boolean", "description": "Take the pattern as plain text."},
-				"ignore_case": {"type": "boolean"},
-				"context": {"type": "integer", "minimum": 0, "maximum": 10, "description": "Lines to show before and after each match."},
-				"limit": {"type": "integer", "minimum": 1, "maximum": 500, "description": "The most matches to return. The default is 100."}
-			},
-			"required": ["pattern"],
-			"additionalProperties": false
-		}`),
+		Parameters: toolkit.Object(`
+			"pattern": {"type": "string", "minLength": 1, "maxLength": 1000, "description": "In RE2 syntax, matched against each line."},
+			`+scopeSchema+`,
+			"glob": `+globSchema+`,
+			"literal": {"type": "boolean", "description": "Take the pattern as plain text."},
+			"ignore_case": {"type": "boolean"},
+			"context": {"type": "integer", "minimum": 0, "maximum": 10, "description": "Lines to show before and after each match."},
+			"limit": {"type": "integer", "minimum": 1, "maximum": 500, "description": "The most matches to return. The default is 100."}`, "pattern"),
 		Hints: registry.Hints{ReadOnly: true},
 	}, searchFiles)
 }

@@ -10,6 +10,7 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/builtin/internal/widgets"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"
 )
@@ -61,21 +62,15 @@ func ShowWidget(options Options) *executor.Tool {
 	}
 	enum, _ := json.Marshal(names) // strings always encode
 
-	return newTool(registry.Descriptor{
+	return toolkit.New(registry.Descriptor{
 		Name: showWidgetName,
 		Description: "Show the user a widget in the conversation. A new widgetId adds a widget; one that you used before " +
 			"updates that widget in place and replaces all its props. The user sees the widget, so do not repeat its content in your reply. " +
 			"The types and their props are:" + d.describeTypes(),
-		Parameters: json.RawMessage(`{
-			"type": "object",
-			"properties": {
-				"widgetId": {"type": "string", "minLength": 1, "description": "A short name of your choice, such as sales-by-region."},
-				"widgetType": {"type": "string", "enum": ` + string(enum) + `},
-				"props": {"type": "object", "description": "What the widget shows, in the form that its type asks for."}
-			},
-			"required": ["widgetId", "widgetType", "props"],
-			"additionalProperties": false
-		}`),
+		Parameters: toolkit.Object(`
+			"widgetId": {"type": "string", "minLength": 1, "description": "A short name of your choice, such as sales-by-region."},
+			"widgetType": {"type": "string", "enum": `+string(enum)+`},
+			"props": {"type": "object", "description": "What the widget shows, in the form that its type asks for."}`, "widgetId", "widgetType", "props"),
 	}, d.show)
 }
 

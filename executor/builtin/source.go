@@ -17,6 +17,7 @@ import (
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/builtin/internal/datafile"
 	"github.com/arena/arena/executor/builtin/internal/widgets"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/executor/workspace"
 )
 
@@ -123,7 +124,7 @@ func (d display) fillFile(ctx context.Context, props widgets.Props) error {
 // openShown opens a file that a widget is to show, and returns its resolved path.
 // A nested read_file has the policy judge it, or widgets would be a way around a rule.
 func (d display) openShown(ctx context.Context, given string) (file *os.File, rel string, err error) {
-	w, err := d.options.workspace(ctx, showWidgetName)
+	w, err := toolkit.Workspace(ctx, d.options.Workspace)
 	if err != nil {
 		return nil, "", err
 	}

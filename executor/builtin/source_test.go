@@ -151,7 +151,7 @@ func BenchmarkTableOf50000Rows(b *testing.B) {
 
 func BenchmarkDeclaringTheTypes(b *testing.B) {
 	for b.Loop() {
-		_, err := runtime.New(runtime.Options{ToolExecutor: executor.Switch(builtin.AskUser().Execute), WidgetTypes: builtin.WidgetTypes()})
+		_, err := runtime.New(runtime.Options{ToolExecutor: executor.Switch(builtin.AskUser(builtin.Options{}).Execute), WidgetTypes: builtin.WidgetTypes()})
 		check(b, err)
 	}
 }

@@ -5,13 +5,14 @@ import (
 	"encoding/json"
 
 	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"
 )
 
 // UnmountWidget returns the unmount_widget tool, which removes a widget.
-func UnmountWidget() *executor.Tool {
-	return newTool(registry.Descriptor{
+func UnmountWidget(Options) *executor.Tool {
+	return toolkit.New(registry.Descriptor{
 		Name:        "unmount_widget",
 		Description: "Remove a widget that you have shown and that is of no further use to the user.",
 		Parameters:  json.RawMessage(widgetArgsSchema),

@@ -2,11 +2,11 @@ package builtin
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 
 	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"
@@ -18,16 +18,10 @@ func WriteFile(options Options) *executor.Tool {
 		Name: "write_file",
 		Description: "Create a text file in the workspace, or replace all of an existing one. Missing folders are created. " +
 			"To change a part of a file, use edit_file. Inside a script, refer to other workspace files by relative paths.",
-		Parameters: json.RawMessage(`{
-			"type": "object",
-			"properties": {
-				"path": ` + pathSchema + `,
-				"content": {"type": "string", "description": "The file's complete text, saved exactly as given, in UTF-8."},
-				"expected_hash": ` + expectedHashSchema + `
-			},
-			"required": ["path", "content"],
-			"additionalProperties": false
-		}`),
+		Parameters: toolkit.Object(`
+			"path": `+pathSchema+`,
+			"content": {"type": "string", "description": "The file's complete text, saved exactly as given, in UTF-8."},
+			"expected_hash": `+expectedHashSchema, "path", "content"),
 		Hints: registry.Hints{Destructive: true, WritesFile: "path"},
 	}, options.writeFile)
 }

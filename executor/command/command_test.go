@@ -52,7 +52,7 @@ func newHost(t *testing.T, options command.Options) host {
 	m, err := command.NewManager(options)
 	check(t, err)
 	t.Cleanup(func() { check(t, m.Close()) })
-	bash := builtin.BashWithTasks(builtin.Options{Workspace: options.Workspace, Sandbox: options.Sandbox}, m)
+	bash := builtin.Bash(builtin.Options{Workspace: options.Workspace, Sandbox: options.Sandbox, Commands: m})
 	tools, err := executor.NewMux(slices.Concat(m.Tools(), m.TaskTools(), []executor.ToolExecutor{bash})...)
 	check(t, err)
 	rt, err := runtime.New(runtime.Options{ToolExecutor: tools})

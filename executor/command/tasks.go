@@ -25,7 +25,8 @@ type taskData struct {
 	Hint      string `json:"hint,omitempty"`
 }
 
-// TaskTools returns task_output and task_stop, which go with builtin.BashWithTasks.
+// TaskTools returns task_output and task_stop, which go with a builtin.Bash that has
+// this manager in its options.
 func (m *Manager) TaskTools() []executor.ToolExecutor {
 	return []executor.ToolExecutor{
 		toolkit.New(registry.Descriptor{

@@ -10,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -19,8 +20,8 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/fetch"
+	"github.com/arena/arena/executor/internal/download"
 	"github.com/arena/arena/executor/workspace"
-	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"
 )
 
@@ -35,6 +36,8 @@ type object = map[string]any
 
 // Options configure the tools.
 type Options struct {
+	// Getenv gives the variables that docs/web-tools.md lists. Nil is os.Getenv.
+	Getenv func(name string) string
 	// Workspace serves calls whose context carries none. It may be nil.
 	Workspace *workspace.Workspace
 	// Downloads says how the files that a reply points to are reached.
@@ -47,13 +50,15 @@ type service struct {
 	key, base                 string
 	taskTimeout, pollInterval time.Duration
 	workspace                 *workspace.Workspace
-	downloads                 *fetch.Client
+	downloads                 *download.Client
 }
 
-// Tools returns the four tools as the variables in getenv set them up, or none if
-// DASHSCOPE_API_KEY is empty. docs/web-tools.md lists the variables.
-func Tools(getenv func(string) string, options Options) ([]executor.ToolExecutor, error) {
-	s := &service{getenv: getenv, workspace: options.Workspace, downloads: fetch.NewClient(options.Downloads)}
+// Tools returns the four tools, or none if DASHSCOPE_API_KEY is empty.
+func Tools(options Options) ([]executor.ToolExecutor, error) {
+	s := &service{getenv: options.Getenv, workspace: options.Workspace, downloads: download.NewClient(download.Options(options.Downloads))}
+	if s.getenv == nil {
+		s.getenv = os.Getenv
+	}
 	if s.key = s.setting("DASHSCOPE_API_KEY", ""); s.key == "" {
 		return nil, nil
 	}
@@ -157,21 +162,7 @@ func firstOf(value gjson.Result, paths ...string) string {
 	return ""
 }
 
-func (s *service) workspaceFor(ctx context.Context) (*workspace.Workspace, error) {
-	if w := cmp.Or(workspace.FromContext(ctx), s.workspace); w != nil {
-		return w, nil
-	}
-	return nil, arenaerr.Configuration.Errorf("the tool has no workspace: set dashscope.Options.Workspace, or use workspace.NewContext")
-}
-
 type result = executor.Result[object]
-
-func newTool[In any](descriptor registry.Descriptor, run func(context.Context, In) (result, error)) *executor.Tool {
-	tool := executor.Func(descriptor.Name, descriptor.Description, run)
-	descriptor.Source = "builtin"
-	tool.Descriptor = descriptor
-	return tool
-}
 
 func success(data object, summary string, files ...string) result {
 	data["status"] = statusSuccess

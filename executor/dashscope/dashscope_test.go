@@ -42,7 +42,7 @@ const (
 func ExampleTools() {
 	for _, key := range []string{"", "sk-example"} {
 		variables := map[string]string{"DASHSCOPE_API_KEY": key} // or os.Getenv
-		tools, err := dashscope.Tools(func(name string) string { return variables[name] }, dashscope.Options{})
+		tools, err := dashscope.Tools(dashscope.Options{Getenv: func(name string) string { return variables[name] }})
 		fmt.Println(len(tools), err)
 	}
 	// Output:
@@ -72,7 +72,7 @@ func newAccount(t *testing.T, replies map[string][]string) *account {
 		"DASHSCOPE_API_KEY": key, "DASHSCOPE_BASE_URL": server.URL + "/compatible-mode/v1/",
 		"DASHSCOPE_TASK_POLL_INTERVAL_MS": "1", "DASHSCOPE_TASK_TIMEOUT_MS": "1000",
 	}
-	tools, err := dashscope.Tools(func(name string) string { return variables[name] }, dashscope.Options{Workspace: w, Downloads: fetch.Options{
+	tools, err := dashscope.Tools(dashscope.Options{Getenv: func(name string) string { return variables[name] }, Workspace: w, Downloads: fetch.Options{
 		Resolve: func(context.Context, string) ([]netip.Addr, error) {
 			return []netip.Addr{netip.MustParseAddr("8.8.8.8")}, nil // never dialled
 		},

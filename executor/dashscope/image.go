@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"image"
 	"image/draw"
 	"image/jpeg"
@@ -20,6 +19,7 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
 )
@@ -30,19 +30,13 @@ const (
 )
 
 func (s *service) generateImage() *executor.Tool {
-	return newTool(registry.Descriptor{
+	return toolkit.New(registry.Descriptor{
 		Name:        "generate_image",
 		Description: "Make a picture from a description, or change and combine pictures in the workspace, and save it as a file.",
-		Parameters: json.RawMessage(`{
-			"type": "object",
-			"properties": {
-				"file_path": {"type": "string", "minLength": 1, "description": "Where to save it, ending in .png, .jpg or .jpeg."},
-				"prompt": {"type": "string", "minLength": 1, "description": "What the picture shows, or how to change the given ones."},
-				"images": {"type": "array", "maxItems": 10, "items": {"type": "string", "minLength": 1}, "description": "Paths of pictures to start from."}
-			},
-			"required": ["file_path", "prompt"],
-			"additionalProperties": false
-		}`),
+		Parameters: toolkit.Object(`
+			"file_path": {"type": "string", "minLength": 1, "description": "Where to save it, ending in .png, .jpg or .jpeg."},
+			"prompt": {"type": "string", "minLength": 1, "description": "What the picture shows, or how to change the given ones."},
+			"images": {"type": "array", "maxItems": 10, "items": {"type": "string", "minLength": 1}, "description": "Paths of pictures to start from."}`, "file_path", "prompt"),
 		Hints: registry.Hints{Destructive: true, WritesFile: "file_path", Timeout: s.taskTimeout + 2*requestTimeout},
 	}, s.makeImage)
 }
@@ -58,7 +52,7 @@ func (s *service) target(ctx context.Context, given string, extensions ...string
 	if extension = strings.ToLower(path.Ext(given)); !slices.Contains(extensions, extension) {
 		return nil, "", arenaerr.Validation.Errorf("file_path must end in one of %s", strings.Join(extensions, ", "))
 	}
-	if w, err = s.workspaceFor(ctx); err != nil {
+	if w, err = toolkit.Workspace(ctx, s.workspace); err != nil {
 		return nil, "", err
 	}
 	return w, extension[1:], w.Change([]string{given}, func(*workspace.Batch) error { return nil })

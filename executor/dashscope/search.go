@@ -3,7 +3,6 @@ package dashscope
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"hash/crc32"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
 )
@@ -25,18 +25,12 @@ const (
 )
 
 func (s *service) webSearch() *executor.Tool {
-	return newTool(registry.Descriptor{
+	return toolkit.New(registry.Descriptor{
 		Name:        "web_search",
 		Description: "Search the web. You get titles, addresses and excerpts; read a result with fetch_page.",
-		Parameters: json.RawMessage(`{
-			"type": "object",
-			"properties": {
-				"query": ` + querySchema + `,
-				"depth": {"type": "string", "enum": ["1", "2", "3"], "description": "1 is quick, with up to 3 results; 2 gives 5, and 3 gives 8."}
-			},
-			"required": ["query", "depth"],
-			"additionalProperties": false
-		}`),
+		Parameters: toolkit.Object(`
+			"query": `+querySchema+`,
+			"depth": {"type": "string", "enum": ["1", "2", "3"], "description": "1 is quick, with up to 3 results; 2 gives 5, and 3 gives 8."}`, "query", "depth"),
 		Hints: registry.Hints{ReadOnly: true},
 	}, s.searchWeb)
 }
@@ -69,18 +63,12 @@ func (s *service) searchWeb(ctx context.Context, args struct{ Query, Depth strin
 }
 
 func (s *service) imageSearch() *executor.Tool {
-	return newTool(registry.Descriptor{
+	return toolkit.New(registry.Descriptor{
 		Name:        "image_search",
 		Description: "Find pictures on the web and save them in the workspace, under image-search/. Look at one with read_file.",
-		Parameters: json.RawMessage(`{
-			"type": "object",
-			"properties": {
-				"query": ` + querySchema + `,
-				"count": {"type": "integer", "minimum": 1, "maximum": 5, "description": "How many pictures to save."}
-			},
-			"required": ["query", "count"],
-			"additionalProperties": false
-		}`),
+		Parameters: toolkit.Object(`
+			"query": `+querySchema+`,
+			"count": {"type": "integer", "minimum": 1, "maximum": 5, "description": "How many pictures to save."}`, "query", "count"),
 		Hints: registry.Hints{Destructive: true}, // the same query replaces its earlier files
 	}, s.searchImages)
 }
@@ -91,7 +79,7 @@ type imageQuery struct {
 }
 
 func (s *service) searchImages(ctx context.Context, args imageQuery) (result, error) {
-	w, err := s.workspaceFor(ctx)
+	w, err := toolkit.Workspace(ctx, s.workspace)
 	if err != nil {
 		return result{}, err
 	}

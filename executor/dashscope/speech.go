@@ -2,41 +2,35 @@ package dashscope
 
 import (
 	"context"
-	"encoding/json"
 	"math"
 	"slices"
 	"strings"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/registry"
 )
 
 const hintedLanguages = "ar de en es fil fr id it ja ko ms pt ru th vi zh"
 
 func (s *service) generateSpeech() *executor.Tool {
-	return newTool(registry.Descriptor{
+	return toolkit.New(registry.Descriptor{
 		Name:        "generate_speech",
 		Description: "Have a text spoken, and save it as an audio file in the workspace.",
-		Parameters: json.RawMessage(`{
-			"type": "object",
-			"properties": {
-				"file_path": {"type": "string", "minLength": 1, "description": "Where to save it, ending in .mp3, .wav or .opus."},
-				"text": {"type": "string", "minLength": 1, "maxLength": 1500, "description": "The words to speak."},
-				"language": {"type": "string", "minLength": 1, "description": "The text's language tag, such as en-US or zh."},
-				"voice_identity": {
-					"type": "object",
-					"properties": {
-						"gender": {"type": "string", "enum": ["feminine", "masculine"]},
-						"use_case": {"type": "string", "enum": ["narration", "conversational", "advertising", "entertainment", "educational", "characters"]},
-						"index": {"type": "integer", "minimum": 0, "description": "Chooses among the voices that fit."}
-					},
-					"additionalProperties": false
-				}
-			},
-			"required": ["file_path", "text", "language"],
-			"additionalProperties": false
-		}`),
+		Parameters: toolkit.Object(`
+			"file_path": {"type": "string", "minLength": 1, "description": "Where to save it, ending in .mp3, .wav or .opus."},
+			"text": {"type": "string", "minLength": 1, "maxLength": 1500, "description": "The words to speak."},
+			"language": {"type": "string", "minLength": 1, "description": "The text's language tag, such as en-US or zh."},
+			"voice_identity": {
+				"type": "object",
+				"properties": {
+					"gender": {"type": "string", "enum": ["feminine", "masculine"]},
+					"use_case": {"type": "string", "enum": ["narration", "conversational", "advertising", "entertainment", "educational", "characters"]},
+					"index": {"type": "integer", "minimum": 0, "description": "Chooses among the voices that fit."}
+				},
+				"additionalProperties": false
+			}`, "file_path", "text", "language"),
 		Hints: registry.Hints{Destructive: true, WritesFile: "file_path"},
 	}, s.makeSpeech)
 }

@@ -17,6 +17,7 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/document"
+	"github.com/arena/arena/executor/internal/download"
 )
 
 const (
@@ -33,8 +34,8 @@ type page struct {
 	fetched             time.Time
 }
 
-func (c *Client) page(ctx context.Context, address string) (*page, error) {
-	response, err := c.Get(ctx, address, maxOtherBytes)
+func fetchPage(ctx context.Context, client *download.Client, address string) (*page, error) {
+	response, err := client.Get(ctx, address, maxOtherBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -53,11 +54,11 @@ func (c *Client) page(ctx context.Context, address string) (*page, error) {
 	case len(response.Body) > maxTextBytes:
 		err = arenaerr.Limit.Errorf("%s is larger than %d MB; download it with a command", address, maxTextBytes>>20)
 	case strings.Contains(mediaType, "html"):
-		if p.title, content, err = toMarkdown(ctx, response.text(), response.URL); err != nil {
+		if p.title, content, err = toMarkdown(ctx, textOf(response), response.URL); err != nil {
 			err = arenaerr.Validation.Errorf("%s cannot be read as HTML: %w", address, err)
 		}
 	default:
-		decoded, _ := io.ReadAll(response.text()) // decoders replace; they do not fail
+		decoded, _ := io.ReadAll(textOf(response)) // decoders replace; they do not fail
 		content = string(decoded)
 	}
 	if err != nil {
@@ -81,8 +82,8 @@ func isText(mediaType string) bool {
 	return strings.HasPrefix(mediaType, "text/")
 }
 
-// text decodes the body as a browser would, except that valid UTF-8 needs no label.
-func (r Response) text() io.Reader {
+// textOf decodes the body as a browser would, except that valid UTF-8 needs no label.
+func textOf(r download.Response) io.Reader {
 	codec, _, certain := charset.DetermineEncoding(r.Body, r.ContentType)
 	if !certain && utf8.Valid(r.Body) {
 		codec = encoding.Nop

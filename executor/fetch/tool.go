@@ -1,10 +1,13 @@
+// Package fetch has the fetch_page tool, which reads the public web and reaches no
+// private address.
 package fetch
 
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
+	"net"
+	"net/netip"
 	"strings"
 	"time"
 
@@ -12,6 +15,8 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
+	"github.com/arena/arena/executor/internal/download"
+	"github.com/arena/arena/executor/internal/toolkit"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/registry"
 	"github.com/arena/arena/widget"
@@ -24,28 +29,30 @@ const (
 	laterChunkAge = 30 * time.Minute
 )
 
+// Options configure how the network is reached. The zero value uses the system's.
+type Options struct {
+	// Resolve returns the addresses of a host name.
+	Resolve func(ctx context.Context, host string) ([]netip.Addr, error)
+	// Dial connects to an IP address and port that have passed the guard.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+}
+
 // Tool returns the fetch_page tool. For PDFs, the host must call document.Main.
 func Tool(options Options) *executor.Tool {
 	kept, _ := lru.New[pageKey, *page](keptPages) // it fails only on a size below 1
-	tool := executor.Func("fetch_page",
-		"Read a public web page as Markdown, or the text of a PDF or text file on the web. JavaScript is not run. "+
+	return toolkit.New(registry.Descriptor{
+		Name: "fetch_page",
+		Description: "Read a public web page as Markdown, or the text of a PDF or text file on the web. JavaScript is not run. " +
 			"A long page comes in chunks: while hasMore is true, call again with the next chunkIndex.",
-		reader{NewClient(options), kept}.read)
-	tool.Source, tool.Hints, tool.Returns = "builtin", registry.Hints{ReadOnly: true}, nil
-	tool.Parameters = json.RawMessage(`{
-		"type": "object",
-		"properties": {
+		Parameters: toolkit.Object(`
 			"url": {"type": "string", "minLength": 1, "maxLength": 8000, "description": "An http or https address."},
-			"chunkIndex": {"type": "integer", "minimum": 0, "description": "Which chunk to return. The default is 0, the first."}
-		},
-		"required": ["url"],
-		"additionalProperties": false
-	}`)
-	return tool
+			"chunkIndex": {"type": "integer", "minimum": 0, "description": "Which chunk to return. The default is 0, the first."}`, "url"),
+		Hints: registry.Hints{ReadOnly: true},
+	}, reader{download.NewClient(download.Options(options)), kept}.read)
 }
 
 type reader struct {
-	client *Client
+	client *download.Client
 	kept   *lru.Cache[pageKey, *page]
 }
 
@@ -80,7 +87,7 @@ func (r reader) read(ctx context.Context, args arguments) (result executor.Resul
 	}
 	p, found := r.kept.Get(key)
 	if !found || time.Since(p.fetched) > age {
-		if p, err = r.client.page(ctx, key.address); err != nil {
+		if p, err = fetchPage(ctx, r.client, key.address); err != nil {
 			return result, err
 		}
 		r.kept.Add(key, p)

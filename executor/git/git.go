@@ -31,17 +31,17 @@ const (
 	literal = ":(literal)" // before a path, so that it is no pattern
 )
 
-// Reader reads repositories. Its zero value works in the workspace of each call's
+// Options say where Git runs. The zero value works in the workspace of each call's
 // context, without a sandbox.
-type Reader struct {
+type Options struct {
 	// Workspace serves calls whose context carries none. It may be nil.
 	Workspace *workspace.Workspace
 	// Sandbox confines Git in each workspace that passes its Check.
 	Sandbox *sandbox.Sandbox
 }
 
-// Scope is the part of a workspace to look at.
-type Scope struct {
+// scope is the part of a workspace to look at.
+type scope struct {
 	// Repository is a folder in the workspace. Empty is the workspace itself, or
 	// the only checkout directly in it.
 	Repository string `json:"repository"`
@@ -58,12 +58,12 @@ type repository struct {
 	inSpace  string   // and in the workspace
 }
 
-func (r Reader) open(ctx context.Context, scope Scope) (*repository, error) {
-	w, err := toolkit.Workspace(ctx, r.Workspace)
+func (o Options) open(ctx context.Context, part scope) (*repository, error) {
+	w, err := toolkit.Workspace(ctx, o.Workspace)
 	if err != nil {
 		return nil, err
 	}
-	place, err := shell.PlaceIn(w, cmp.Or(scope.Repository, w.SoleRepository()), r.Sandbox)
+	place, err := shell.PlaceIn(w, cmp.Or(part.Repository, w.SoleRepository()), o.Sandbox)
 	if err != nil {
 		return nil, err
 	}
@@ -75,7 +75,7 @@ func (r Reader) open(ctx context.Context, scope Scope) (*repository, error) {
 	if rel, _ := filepath.Rel(w.Dir(), place.Dir); rel != "." {
 		repo.inSpace = filepath.ToSlash(rel) + "/"
 	}
-	for _, given := range scope.Paths {
+	for _, given := range part.Paths {
 		rel, err := w.Resolve(given)
 		if err != nil {
 			return nil, err

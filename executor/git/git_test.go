@@ -23,6 +23,18 @@ import (
 
 type args = tooltest.Args
 
+type diffPage struct {
+	Text       string `json:"diff"`
+	Truncated  bool
+	NextOffset int `json:"next_offset"`
+	Withheld   []string
+}
+
+type logPage struct {
+	Commits []struct{ Hash, Author, Date, Subject, Body string }
+	HasMore bool `json:"has_more"`
+}
+
 func TestMain(m *testing.M) {
 	sandbox.Main()
 	os.Exit(m.Run())
@@ -44,7 +56,7 @@ func newHost(t *testing.T, box *sandbox.Sandbox, script string) host {
 
 func hostIn(t *testing.T, w *workspace.Workspace, box *sandbox.Sandbox) host {
 	t.Helper()
-	tools, err := executor.NewMux(git.Reader{Workspace: w, Sandbox: box}.Tools()...)
+	tools, err := executor.NewMux(git.Tools(git.Options{Workspace: w, Sandbox: box})...)
 	tooltest.Check(t, err)
 	rt, err := runtime.New(runtime.Options{ToolExecutor: tools})
 	tooltest.Check(t, err)
@@ -62,8 +74,8 @@ func (h host) sh(script string) {
 }
 
 func (h host) status(a args) git.Status { return tooltest.Call[git.Status](h.Caller, "git_status", a) }
-func (h host) diff(a args) string       { return tooltest.Call[git.Diff](h.Caller, "git_diff", a).Text }
-func (h host) log(a args) git.Log       { return tooltest.Call[git.Log](h.Caller, "git_log", a) }
+func (h host) diff(a args) string       { return tooltest.Call[diffPage](h.Caller, "git_diff", a).Text }
+func (h host) log(a args) logPage       { return tooltest.Call[logPage](h.Caller, "git_log", a) }
 
 func TestStatusDiffAndLog(t *testing.T) {
 	h := newHost(t, tooltest.Sandbox(t), `git init -qb main app; cd app
@@ -109,7 +121,7 @@ func TestStatusDiffAndLog(t *testing.T) {
 func TestADiffShowsASecretFileOnlyByName(t *testing.T) {
 	h := newHost(t, tooltest.Sandbox(t), `git init -q app; cd app; mkdir certs; touch .env certs/a.key notes '*'; git add .; git commit -qm First
 		echo made-up | tee .env certs/a.key; echo plain > notes; echo star > '*'`)
-	got := tooltest.Call[git.Diff](h.Caller, "git_diff", args{})
+	got := tooltest.Call[diffPage](h.Caller, "git_diff", args{})
 	if strings.Contains(got.Text, "made-up") || !strings.Contains(got.Text, "+plain") || !cmp.Equal(got.Withheld, []string{"app/.env", "app/certs/a.key"}) {
 		t.Errorf("%+v", got)
 	}
@@ -152,7 +164,7 @@ func TestAWorkspaceInsideARepositorySeesOnlyItself(t *testing.T) {
 
 func TestLongOutputIsCut(t *testing.T) {
 	h := newHost(t, nil, `git init -q; touch big $(seq 1001); git add big; yes 汉字汉字汉字汉字汉字汉字 | head -n 150000 > big`)
-	if diff := tooltest.Call[git.Diff](h.Caller, "git_diff", args{}); !diff.Truncated || !strings.HasSuffix(diff.Text, "字\n") {
+	if diff := tooltest.Call[diffPage](h.Caller, "git_diff", args{}); !diff.Truncated || !strings.HasSuffix(diff.Text, "字\n") {
 		t.Errorf("%d bytes, truncated %v", len(diff.Text), diff.Truncated)
 	}
 	if status := h.status(args{}); !status.Truncated || len(status.Files) != 1000 {

@@ -16,31 +16,31 @@ const (
 	maxCommits     = 200
 )
 
-// DiffQuery chooses what to compare. Its zero value is the changes not yet staged.
-type DiffQuery struct {
-	Scope
+// diffQuery chooses what to compare. Its zero value is the changes not yet staged.
+type diffQuery struct {
+	scope
 	Staged   bool   `json:"staged"`   // look at the index in place of the files
 	Revision string `json:"revision"` // a commit to compare with, or a range
 	Summary  bool   `json:"summary"`  // count each file's lines in place of showing them
 }
 
-// Diff is a unified diff, whose paths start at the top of the workspace, or a summary.
-type Diff struct {
+// diffPage is a unified diff, whose paths start at the top of the workspace, or a summary.
+type diffPage struct {
 	Text      string `json:"diff"`
 	Truncated bool   `json:"truncated,omitempty"` // at 1 MiB
 	// Withheld are the .env and key files that have changes, but were not asked for by name.
 	Withheld []string `json:"withheld,omitempty"`
 }
 
-// Diff compares versions of the files that Git tracks.
-func (r Reader) Diff(ctx context.Context, query DiffQuery) (Diff, error) {
-	repo, err := r.open(ctx, query.Scope)
+// diff compares versions of the files that Git tracks.
+func (o Options) diff(ctx context.Context, query diffQuery) (diffPage, error) {
+	repo, err := o.open(ctx, query.scope)
 	if err != nil {
-		return Diff{}, err
+		return diffPage{}, err
 	}
 	operands, err := repo.operands(query.Revision)
 	if err != nil {
-		return Diff{}, err
+		return diffPage{}, err
 	}
 	args := []string{
 		"diff", "--no-ext-diff", "--no-textconv", "--no-color", noSubmodules, "--submodule=short",
@@ -55,7 +55,7 @@ func (r Reader) Diff(ctx context.Context, query DiffQuery) (Diff, error) {
 	if query.Summary {
 		args = append(args, "--numstat")
 	} else if withheld, err = repo.unnamedSecrets(ctx, args, operands); err != nil {
-		return Diff{}, err
+		return diffPage{}, err
 	} else {
 		args = append(args, "--patch")
 	}
@@ -66,7 +66,7 @@ func (r Reader) Diff(ctx context.Context, query DiffQuery) (Diff, error) {
 	if cut {
 		out = out[:strings.LastIndexByte(out, '\n')+1]
 	}
-	return Diff{Text: strings.ToValidUTF8(out, "\uFFFD"), Truncated: cut, Withheld: withheld}, err
+	return diffPage{Text: strings.ToValidUTF8(out, "\uFFFD"), Truncated: cut, Withheld: withheld}, err
 }
 
 // unnamedSecrets returns the secret files in a diff that the policy has not seen.
@@ -80,22 +80,22 @@ func (r *repository) unnamedSecrets(ctx context.Context, diff, operands []string
 	}), err
 }
 
-// LogQuery chooses commits.
-type LogQuery struct {
-	Scope
+// logQuery chooses commits.
+type logQuery struct {
+	scope
 	Revision string `json:"revision"` // where to start, or a range; empty is HEAD
 	Limit    int    `json:"limit"`    // zero is 20, and the most is 200
 	Skip     int    `json:"skip"`
 }
 
-// Log is a part of a history, newest first.
-type Log struct {
-	Commits []Commit `json:"commits"`
+// logPage is a part of a history, newest first.
+type logPage struct {
+	Commits []commit `json:"commits"`
 	HasMore bool     `json:"has_more"`
 }
 
-// Commit is one entry of a history.
-type Commit struct {
+// commit is one entry of a history.
+type commit struct {
 	Hash    string `json:"hash"`
 	Author  string `json:"author"`
 	Date    string `json:"date"` // RFC 3339, in the author's zone
@@ -103,19 +103,19 @@ type Commit struct {
 	Body    string `json:"body,omitempty"`
 }
 
-// Log returns commits. A repository that has none yet is no error.
-func (r Reader) Log(ctx context.Context, query LogQuery) (Log, error) {
+// log returns commits. A repository that has none yet is no error.
+func (o Options) log(ctx context.Context, query logQuery) (logPage, error) {
 	limit := cmp.Or(query.Limit, defaultCommits)
 	if limit < 0 || limit > maxCommits || query.Skip < 0 {
-		return Log{}, arenaerr.Validation.Errorf("limit is from 1 to %d, and skip is not negative", maxCommits)
+		return logPage{}, arenaerr.Validation.Errorf("limit is from 1 to %d, and skip is not negative", maxCommits)
 	}
-	repo, err := r.open(ctx, query.Scope)
+	repo, err := o.open(ctx, query.scope)
 	if err != nil {
-		return Log{}, err
+		return logPage{}, err
 	}
 	operands, err := repo.operands(cmp.Or(query.Revision, "HEAD"))
 	if err != nil {
-		return Log{}, err
+		return logPage{}, err
 	}
 	args := []string{
 		"log", "-z", "--no-show-signature", "--no-color", "--encoding=UTF-8", "--format=%H%x00%an <%ae>%x00%aI%x00%s%x00%b",
@@ -126,12 +126,12 @@ func (r Reader) Log(ctx context.Context, query LogQuery) (Log, error) {
 	}
 	out, cut, err := repo.run(ctx, append(args, operands...)...)
 	if err != nil {
-		return Log{}, err
+		return logPage{}, err
 	}
 	const perCommit = 5
-	log, fields := Log{Commits: []Commit{}}, strings.Split(out, "\x00")
+	log, fields := logPage{Commits: []commit{}}, strings.Split(out, "\x00")
 	for ; len(fields) > perCommit && len(log.Commits) < limit; fields = fields[perCommit:] {
-		log.Commits = append(log.Commits, Commit{fields[0], fields[1], fields[2], fields[3], strings.TrimSpace(fields[4])})
+		log.Commits = append(log.Commits, commit{fields[0], fields[1], fields[2], fields[3], strings.TrimSpace(fields[4])})
 	}
 	log.HasMore = cut || len(fields) > perCommit
 	return log, nil

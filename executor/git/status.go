@@ -35,10 +35,18 @@ var changes = map[byte]string{'M': "modified", 'A': "added", 'D': "deleted", 'R'
 // noSubmodules keeps Git out of their work trees, which have settings of their own.
 const noSubmodules = "--ignore-submodules=dirty"
 
-// Status returns the branch and at most 1,000 changed files. Outside a repository,
-// the error has the code NotFound.
-func (r Reader) Status(ctx context.Context, scope Scope) (Status, error) {
-	repo, err := r.open(ctx, scope)
+// ReadStatus returns the branch and the first 1,000 changed files of the workspace's
+// repository, as git_status does. Outside one, the error has the code NotFound.
+func ReadStatus(ctx context.Context, options Options) (Status, error) {
+	return options.status(ctx, statusQuery{})
+}
+
+type statusQuery struct {
+	scope
+}
+
+func (o Options) status(ctx context.Context, query statusQuery) (Status, error) {
+	repo, err := o.open(ctx, query.scope)
 	if err != nil {
 		return Status{}, err
 	}

@@ -13,7 +13,7 @@ const scopeSchema = `"repository": {"type": "string", "description": "The reposi
 	"paths": {"type": "array", "maxItems": 100, "items": {"type": "string", "minLength": 1}, "description": "Only these files or folders, relative to the workspace. They are not patterns."}`
 
 // Tools returns git_status, git_diff and git_log, ready for an [executor.Mux].
-func (r Reader) Tools() []executor.ToolExecutor {
+func Tools(options Options) []executor.ToolExecutor {
 	hints := registry.Hints{ReadOnly: true, Timeout: 2 * maxRunTime, StopGrace: shell.StopTime}
 	return []executor.ToolExecutor{
 		toolkit.New(registry.Descriptor{
@@ -21,7 +21,7 @@ func (r Reader) Tools() []executor.ToolExecutor {
 			Description: "Get the Git branch, how it stands to its upstream, and the files that are staged, changed, untracked or in conflict.",
 			Parameters:  toolkit.Object(scopeSchema),
 			Hints:       hints,
-		}, r.Status),
+		}, options.status),
 		toolkit.New(registry.Descriptor{
 			Name:        "git_diff",
 			Description: "Get a unified diff of the files that Git tracks: by default, the changes that are not staged. It leaves out .env and key files that paths does not name. For a large change, ask for the summary and then for single paths.",
@@ -30,7 +30,7 @@ func (r Reader) Tools() []executor.ToolExecutor {
 				"revision": {"type": "string", "maxLength": 500, "description": "A commit to compare with, such as HEAD for all uncommitted changes; a range, such as main...topic; or abc123^! for one commit."},
 				"summary": {"type": "boolean", "description": "Only count the lines added to and removed from each file."}`),
 			Hints: hints,
-		}, r.Diff),
+		}, options.diff),
 		toolkit.New(registry.Descriptor{
 			Name:        "git_log",
 			Description: "List Git commits, newest first.",
@@ -39,6 +39,6 @@ func (r Reader) Tools() []executor.ToolExecutor {
 				"limit": {"type": "integer", "minimum": 1, "maximum": %d, "default": %d},
 				"skip": {"type": "integer", "minimum": 0, "maximum": 1000000000, "description": "How many of the newest to leave out."}`, scopeSchema, maxCommits, defaultCommits)),
 			Hints: hints,
-		}, r.Log),
+		}, options.log),
 	}
 }

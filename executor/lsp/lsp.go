@@ -70,7 +70,7 @@ func NewPool(options Options) *Pool {
 }
 
 // Close returns once every server has gone.
-func (p *Pool) Close() {
+func (p *Pool) Close() error {
 	p.mu.Lock()
 	p.close()
 	for _, s := range slices.Clone(p.slots) {
@@ -78,6 +78,7 @@ func (p *Pool) Close() {
 	}
 	p.mu.Unlock()
 	p.work.Wait()
+	return nil
 }
 
 func (p *Pool) dropLocked(s *slot) {

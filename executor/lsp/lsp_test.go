@@ -35,7 +35,7 @@ func newHost(t *testing.T, config string, files map[string]string, readable ...s
 	w, configFile := tooltest.Workspace(t, workspace.Options{}, files), filepath.Join(t.TempDir(), "lsp.json")
 	tooltest.Check(t, os.WriteFile(configFile, []byte(config), 0o600))
 	pool := lsp.NewPool(lsp.Options{Workspace: w, Sandbox: tooltest.Sandbox(t, readable...), ConfigFile: configFile})
-	t.Cleanup(pool.Close)
+	t.Cleanup(func() { tooltest.Check(t, pool.Close()) })
 	tools, err := executor.NewMux(pool.Tools()...)
 	tooltest.Check(t, err)
 	rt, err := runtime.New(runtime.Options{ToolExecutor: tools})

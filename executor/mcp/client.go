@@ -79,9 +79,10 @@ func (c *Client) Ready(ctx context.Context) error {
 
 // Close ends running calls, withdraws the tools and widget types, and returns once
 // every server's process has gone. It may be called again.
-func (c *Client) Close() {
+func (c *Client) Close() error {
 	c.cancel()
 	c.group.Wait()
+	return nil
 }
 
 // State says how a server is doing.

@@ -121,7 +121,8 @@ func (w *world) start(options mcp.Options) {
 	var err error
 	w.client, err = mcp.Connect(w.ctx, options)
 	w.must(err)
-	w.Cleanup(w.client.Close)
+	client := w.client
+	w.Cleanup(func() { client.Close() })
 }
 
 func (w *world) connect(servers ...mcp.Server) *world {

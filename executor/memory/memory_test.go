@@ -59,7 +59,7 @@ func TestSearchRanksAlikeOnEveryStore(t *testing.T) {
 func TestAWriteStaysInTheScopeThatItNames(t *testing.T) {
 	bank := memory.New(store.NewMemory())
 	rt := must(runtime.New(runtime.Options{ToolExecutor: must(executor.NewMux(bank.Tools()...))}))
-	here, there := memory.NewContext(t.Context(), "here"), memory.NewContext(t.Context(), "there")
+	here, there := memory.WithProject(t.Context(), "here"), memory.WithProject(t.Context(), "there")
 	call := func(ctx context.Context, name string, args object, code error, data string) (m memory.Memory) {
 		t.Helper()
 		result := rt.ExecuteTool(ctx, name, args)

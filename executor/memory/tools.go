@@ -16,10 +16,10 @@ type (
 	userKey    struct{}
 )
 
-// NewContext returns a context whose calls of the tools belong to that project.
+// WithProject returns a context whose calls of the tools belong to that project.
 // Without one they belong to the folder of the context's workspace, which is wrong
 // for a session that works in a copy.
-func NewContext(ctx context.Context, project string) context.Context {
+func WithProject(ctx context.Context, project string) context.Context {
 	return context.WithValue(ctx, projectKey{}, project)
 }
 
@@ -121,7 +121,7 @@ func writer(name, description string, parameters json.RawMessage, write func(con
 		}
 		project := projectOf(ctx)
 		if project == Everywhere {
-			return Memory{}, arenaerr.Configuration.Errorf("the call has no project: use memory.NewContext or workspace.NewContext")
+			return Memory{}, arenaerr.Configuration.Errorf("the call has no project: use memory.WithProject or workspace.NewContext")
 		}
 		return write(ctx, project, args)
 	})

@@ -194,15 +194,15 @@ func TestAToolReportsProgressAndAsks(t *testing.T) {
 func TestScaffoldWritesToolsThatWork(t *testing.T) {
 	w := plainWorld(t)
 	for name, typescript := range map[string]bool{"typed": true, "plain": false} {
-		path, err := script.Scaffold(w.dir, name, typescript)
+		path, err := script.Scaffold(w.dir, name, script.ScaffoldOptions{TypeScript: typescript})
 		w.must(err)
 		w.equal(filepath.Ext(path) == ".ts", typescript)
 		for _, again := range []bool{true, false} {
-			_, err = script.Scaffold(w.dir, name, again)
+			_, err = script.Scaffold(w.dir, name, script.ScaffoldOptions{TypeScript: again})
 			w.fails(err, arenaerr.Conflict)
 		}
 	}
-	_, err := script.Scaffold(w.dir, "../up", false)
+	_, err := script.Scaffold(w.dir, "../up", script.ScaffoldOptions{})
 	w.fails(err, arenaerr.Validation)
 	w.equal(len(w.watch(nil).Diagnostics()), 0)
 	w.gives(w.call("typed", nil), `{"greeting":"Hello, world!"}`)

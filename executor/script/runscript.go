@@ -34,9 +34,9 @@ type runScriptArguments struct {
 	Code string `json:"code" jsonschema:"the body of an async JavaScript function, which returns the answer"`
 }
 
-// RunScript returns the tool run_script, with which a model does a job of many
+// Tool returns the tool run_script, with which a model does a job of many
 // calls in one step. Each of them goes through the pipeline.
-func RunScript(pool *Pool) *executor.Tool {
+func Tool(pool *Pool) *executor.Tool {
 	description := fmt.Sprintf(runScriptDescription, pool.options.MaxCalls, pool.options.Timeout)
 	tool := executor.Func("run_script", description, func(ctx context.Context, in runScriptArguments) (executor.ToolResult, error) {
 		return pool.call(ctx, &job{file: bundle.BodyFile, order: wire.Message{Op: wire.Evaluate, Text: in.Code}})

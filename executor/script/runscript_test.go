@@ -145,7 +145,7 @@ func TestThirtyCallsTakeTwoModelRequests(t *testing.T) {
 
 func TestRunScriptKeepsTheExecutorContract(t *testing.T) {
 	w := plainWorld(t)
-	arenatest.TestExecutor(t, func(*testing.T) executor.ToolExecutor { return script.RunScript(w.pool) },
+	arenatest.TestExecutor(t, func(*testing.T) executor.ToolExecutor { return script.Tool(w.pool) },
 		arenatest.SampleCall{Name: "run_script", Params: json.RawMessage(`{"code": "return 1"}`)})
 }
 

@@ -15,15 +15,20 @@ import (
 //go:embed assets/example.js assets/example.ts assets/arena.d.ts assets/tsconfig.json
 var templates embed.FS
 
+// ScaffoldOptions configure [Scaffold].
+type ScaffoldOptions struct {
+	TypeScript bool // in place of JavaScript
+}
+
 // Scaffold writes a working tool of this name into dir, which it makes if need be,
 // and returns the file's path. It adds arena.d.ts and tsconfig.json, which give
 // editors completion, where they are absent. It overwrites nothing.
-func Scaffold(dir, name string, typescript bool) (path string, err error) {
+func Scaffold(dir, name string, options ScaffoldOptions) (path string, err error) {
 	if !regexp.MustCompile(`^[A-Za-z][A-Za-z0-9_-]{0,63}$`).MatchString(name) {
 		return "", arenaerr.Validation.Errorf("%.80q is no name for a tool: use a letter, then up to 63 letters, digits, _ or -", name)
 	}
 	extension, other := ".js", ".ts"
-	if typescript {
+	if options.TypeScript {
 		extension, other = other, extension
 	}
 	taken := arenaerr.Conflict.Errorf("%s has a tool named %s already: choose another name", dir, name)

@@ -9,7 +9,7 @@
 //		pool, err := script.NewPool(script.Options{})
 //		...
 //		defer pool.Close()
-//		err = tools.Add(script.RunScript(pool))
+//		err = tools.Add(script.Tool(pool))
 //		folder, err := script.Watch(ctx, pool, script.FolderOptions{Dir: "tools", Tools: tools})
 //		...
 //		defer folder.Close()

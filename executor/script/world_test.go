@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 func playHost() {
 	pool, err := script.NewPool(script.Options{Console: func(_, line string) { fmt.Println(line) }})
 	if err == nil {
-		_, err = script.RunScript(pool).Execute(context.Background(), "run_script", json.RawMessage(`{"code": "console.log('spinning'); for (;;);"}`))
+		_, err = script.Tool(pool).Execute(context.Background(), "run_script", json.RawMessage(`{"code": "console.log('spinning'); for (;;);"}`))
 	}
 	fmt.Println(err)
 }
@@ -68,7 +68,7 @@ func newWorld(t testing.TB, limits script.Options, options runtime.Options) *wor
 	w.pool, err = script.NewPool(limits)
 	w.must(err)
 	t.Cleanup(func() { w.must(w.pool.Close()) })
-	options.ToolExecutor, err = executor.NewMux(script.RunScript(w.pool), w.fake)
+	options.ToolExecutor, err = executor.NewMux(script.Tool(w.pool), w.fake)
 	w.must(err)
 	w.rt, err = runtime.New(options)
 	w.must(err)

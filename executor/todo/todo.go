@@ -43,8 +43,8 @@ type Item struct {
 type Board struct {
 	settings trust.Settings
 
-	mu       sync.Mutex
-	watchers []*func(scope string) // replaced, never changed
+	mu          sync.Mutex
+	subscribers []*func(scope string) // replaced, never changed
 }
 
 // New returns the board that is kept in settings.
@@ -172,17 +172,17 @@ func oneLine(what, text string, maxRunes int) (string, error) {
 	return text, nil
 }
 
-// Watch calls changed after each change of a list or of notes made through b, until
-// stop is called. It runs on the goroutine that made the change, with no lock held,
-// and may read the board. Other processes' changes are not announced.
-func (b *Board) Watch(changed func(scope string)) (stop func()) {
+// Subscribe has changed called after each change of a list or of notes made through b.
+// It runs on the goroutine that made the change, with no lock held, and may read the
+// board. Other processes' changes are not announced.
+func (b *Board) Subscribe(changed func(scope string)) (unsubscribe func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.watchers = append(slices.Clip(b.watchers), &changed)
+	b.subscribers = append(slices.Clip(b.subscribers), &changed)
 	return func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		b.watchers = slices.DeleteFunc(slices.Clone(b.watchers), func(w *func(string)) bool { return w == &changed })
+		b.subscribers = slices.DeleteFunc(slices.Clone(b.subscribers), func(w *func(string)) bool { return w == &changed })
 	}
 }
 
@@ -192,9 +192,9 @@ func (b *Board) notify(scope string, err error) error {
 		return err
 	}
 	b.mu.Lock()
-	watchers := b.watchers
+	subscribers := b.subscribers
 	b.mu.Unlock()
-	for _, changed := range watchers {
+	for _, changed := range subscribers {
 		(*changed)(scope)
 	}
 	return nil

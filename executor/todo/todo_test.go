@@ -36,11 +36,11 @@ func newRuntime(board *todo.Board) *runtime.Runtime {
 }
 
 func TestTheListIsOneWidget(t *testing.T) {
-	board, ctx := todo.New(store.NewMemory()), todo.NewContext(t.Context(), "one")
+	board, ctx := todo.New(store.NewMemory()), todo.WithScope(t.Context(), "one")
 	rt := newRuntime(board)
 	seen, changes := arenatest.Record(rt.Events()), 0
-	board.Watch(func(string) { changes++ })
-	board.Watch(func(string) { t.Error("a stopped watcher was called") })()
+	board.Subscribe(func(string) { changes++ })
+	board.Subscribe(func(string) { t.Error("a stopped watcher was called") })()
 	for _, step := range []struct {
 		args object
 		code error
@@ -71,7 +71,7 @@ func TestTheListIsOneWidget(t *testing.T) {
 func TestScopesAreApartAndNotesBounded(t *testing.T) {
 	board, w := todo.New(store.NewMemory()), must(workspace.New(t.TempDir(), workspace.Options{}))
 	rt, inWorkspace := newRuntime(board), workspace.NewContext(t.Context(), w)
-	inSession := todo.NewContext(inWorkspace, "session")
+	inSession := todo.WithScope(inWorkspace, "session")
 	for text, ctx := range map[string]context.Context{"shared": inWorkspace, "own": inSession} {
 		rt.ExecuteTool(ctx, "todo", object{"action": "create", "items": []string{text}})
 	}

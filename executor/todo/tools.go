@@ -16,9 +16,9 @@ const WidgetID = "todo-list"
 
 type scopeKey struct{}
 
-// NewContext returns a context whose calls of the todo tool use that scope. Without
+// WithScope returns a context whose calls of the todo tool use that scope. Without
 // one they use the folder of the context's workspace.
-func NewContext(ctx context.Context, scope string) context.Context {
+func WithScope(ctx context.Context, scope string) context.Context {
 	return context.WithValue(ctx, scopeKey{}, scope)
 }
 
@@ -36,7 +36,7 @@ func notesScope(ctx context.Context) (string, error) {
 	if scope, ok := ctx.Value(scopeKey{}).(string); ok {
 		return scope, nil
 	}
-	return "", arenaerr.Configuration.Errorf("the call has no scope: use todo.NewContext or workspace.NewContext")
+	return "", arenaerr.Configuration.Errorf("the call has no scope: use todo.WithScope or workspace.NewContext")
 }
 
 const todoSchema = `{"type": "object", "required": ["action"], "additionalProperties": false, "properties": {

@@ -14,8 +14,8 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 )
 
-// MaxWalkEntries is how many names one [Workspace.Walk] looks at.
-const MaxWalkEntries = 200_000
+// maxWalkEntries is how many names one [Workspace.Walk] looks at.
+const maxWalkEntries = 200_000
 
 // WalkOptions configure [Workspace.Walk].
 type WalkOptions struct {
@@ -36,7 +36,7 @@ type Entry struct {
 // ignore below given.
 //
 // It ends at the first error from visit, which it returns unless that is
-// [fs.SkipAll], and with code Limit after [MaxWalkEntries] names.
+// [fs.SkipAll], and with code Limit after 200,000 names.
 func (w *Workspace) Walk(ctx context.Context, given string, options WalkOptions, visit func(Entry) error) error {
 	root, rel, err := w.enter(given)
 	if err != nil {
@@ -55,7 +55,7 @@ func (w *Workspace) Walk(ctx context.Context, given string, options WalkOptions,
 				rules, above = rules.within(root, above), path.Join(above, segment)
 			}
 		}
-		walk := walker{root: root, top: rel, WalkOptions: options, given: given, visit: visit, left: MaxWalkEntries}
+		walk := walker{root: root, top: rel, WalkOptions: options, given: given, visit: visit, left: maxWalkEntries}
 		err = walk.folder(ctx, ".", 1, rules)
 	} else {
 		err = visit(Entry{fs.FileInfoToDirEntry(info), rel, info.Name()})
@@ -82,7 +82,7 @@ func (w *walker) folder(ctx context.Context, below string, depth int, rules igno
 		return failure("list", w.given, err)
 	}
 	if w.left -= len(children); w.left < 0 {
-		return arenaerr.Limit.Errorf("%s has more than %d entries; name a folder further down", w.given, MaxWalkEntries)
+		return arenaerr.Limit.Errorf("%s has more than %d entries; name a folder further down", w.given, maxWalkEntries)
 	}
 	rules = rules.within(w.root, name)
 	for _, child := range children {

@@ -19,7 +19,7 @@ func Example() {
 	ctx := context.Background()
 	scripted, err := model.FromEnv("mock/ask-user", func(string) string { return "" })
 	check(err)
-	host, err := agent.NewHost(ctx, agent.Options{Model: scripted, Runtime: runtime.Options{ToolExecutor: builtin.AskUser()}})
+	host, err := agent.NewHost(ctx, agent.Options{Model: scripted, Runtime: runtime.Options{ToolExecutor: builtin.AskUser(builtin.Options{})}})
 	check(err)
 	defer func() { check(host.Close(ctx)) }()
 

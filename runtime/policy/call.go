@@ -9,7 +9,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/arena/arena/executor/unidiff"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/policy/internal/script"
@@ -121,8 +120,7 @@ func (c *call) addImplied() {
 	case !c.isBuiltin():
 	case c.Tool.Name == "apply_patch":
 		for _, patch := range c.argument("patch") {
-			files, _ := unidiff.Parse(patch.String()) // the tool refuses what cannot be parsed
-			add(true, unidiff.Paths(files)...)
+			add(true, workspace.PatchedPaths(patch.String())...)
 		}
 	case c.Tool.Name == "generate_image":
 		for _, image := range c.argument("images") {

@@ -81,8 +81,8 @@ func request(profile, tool string, arguments args) runtime.Request {
 }
 
 var builtinTools = func() []executor.ToolExecutor {
-	paid, _ := dashscope.Tools(func(name string) string { return map[string]string{"DASHSCOPE_API_KEY": "unused"}[name] }, dashscope.Options{})
-	return slices.Concat(builtin.Tools(builtin.Options{}), paid, git.Reader{}.Tools(), []executor.ToolExecutor{fetch.Tool(fetch.Options{})})
+	paid, _ := dashscope.Tools(dashscope.Options{Getenv: func(name string) string { return map[string]string{"DASHSCOPE_API_KEY": "unused"}[name] }})
+	return slices.Concat(builtin.Tools(builtin.Options{}), paid, git.Tools(git.Options{}), []executor.ToolExecutor{fetch.Tool(fetch.Options{})})
 }()
 
 func bash(command string) runtime.Request {

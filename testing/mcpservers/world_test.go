@@ -73,7 +73,7 @@ func converse(t *testing.T, server mcp.Server, steps ...step) *world {
 		Logger: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	})
 	must(t, err)
-	t.Cleanup(w.servers.Close)
+	t.Cleanup(func() { w.servers.Close() })
 	must(t, w.servers.Ready(ctx))
 	if status := w.servers.Status()[0]; status.State != mcp.Connected || len(status.Diagnostics) > 0 {
 		t.Fatalf("%s: %v\n%s", status.State, status.Diagnostics, status.Stderr)

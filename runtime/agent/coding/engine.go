@@ -49,7 +49,7 @@ func (s *Session) startKit(ctx context.Context) (err error) {
 		}
 		s.onClose(commands.Close)
 	}
-	tools, err := executor.NewMux(kit.Tools(builtin.Options{Sandbox: o.Sandbox}, commands)...)
+	tools, err := executor.NewMux(builtin.Tools(builtin.Options{Sandbox: o.Sandbox, Commands: commands})...)
 	if err != nil {
 		return err
 	}

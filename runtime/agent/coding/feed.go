@@ -94,7 +94,7 @@ func (f *feed) catchUp(ctx context.Context, now agent.Snapshot) error {
 func (f *feed) watchLists(ctx context.Context) {
 	s := f.session
 	var order sync.Mutex // so that the last event has the last list
-	stop := s.kit.Todos().Watch(func(scope string) {
+	stop := s.kit.Todos().Subscribe(func(scope string) {
 		if scope != s.ID() {
 			return
 		}

@@ -97,8 +97,8 @@ func (k *Kit) equip(ctx context.Context, s *agent.Session, e agent.Equipment) (_
 	outer := e.Context
 	e.Context = func(ctx context.Context) context.Context {
 		ctx = context.WithValue(ctx, callerKey{}, caller{s, resources.Skills})
-		ctx = memory.WithUser(memory.NewContext(ctx, resources.project), s.Info().User)
-		ctx = command.WithOwner(todo.NewContext(ctx, s.ID()), s.ID())
+		ctx = memory.WithUser(memory.WithProject(ctx, resources.project), s.Info().User)
+		ctx = command.WithOwner(todo.WithScope(ctx, s.ID()), s.ID())
 		if custom.Env != nil {
 			ctx = command.WithEnv(ctx, custom.Env)
 		}

@@ -3,28 +3,10 @@ package kit
 import (
 	"context"
 	"fmt"
-	"slices"
 
-	"github.com/arena/arena/executor"
-	"github.com/arena/arena/executor/builtin"
 	"github.com/arena/arena/executor/command"
 	"github.com/arena/arena/runtime/agent"
 )
-
-// Tools returns the built-in tools, with a bash that can run in the background
-// unless commands is nil. Give the same manager as Options.Commands.
-func Tools(options builtin.Options, commands *command.Manager) []executor.ToolExecutor {
-	tools := builtin.Tools(options)
-	if commands == nil {
-		return tools
-	}
-	bash := slices.IndexFunc(tools, func(e executor.ToolExecutor) bool {
-		tool, ok := e.(*executor.Tool)
-		return ok && tool.Name == "bash"
-	})
-	tools[bash] = builtin.BashWithTasks(options, commands)
-	return append(tools, commands.TaskTools()...)
-}
 
 // announceTask tells a session that one of its tasks has ended by itself.
 func (k *Kit) announceTask(task command.Info) {

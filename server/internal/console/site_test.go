@@ -69,7 +69,7 @@ func newSite(t *testing.T, env map[string]string, adjust ...func(*server.Options
 	s.host = must(agent.NewHost(t.Context(), agent.Options{
 		Model: must(model.FromEnv("", func(string) string { return "" })), Store: db, SessionsDir: filepath.Join(home, "sessions"), Equip: s.gateway.Equip(nil),
 		Runtime: runtime.Options{
-			ToolExecutor: must(executor.NewMux(append(builtin.Tools(builtin.Options{}), git.Reader{}.Tools()...)...)),
+			ToolExecutor: must(executor.NewMux(append(builtin.Tools(builtin.Options{}), git.Tools(git.Options{})...)...)),
 			WidgetTypes:  builtin.WidgetTypes(), Policy: rules,
 		},
 	}))

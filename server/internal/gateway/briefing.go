@@ -58,7 +58,7 @@ func (f *Face) brief(ctx context.Context, _ struct{}) (briefing, error) {
 	shell, syntax := f.Commands.Shell()
 	b := briefing{Workspace: w.Dir(), System: goruntime.GOOS, Shell: shell, Sandbox: f.Sandbox.Check(w) == nil}
 	b.Rules = rules(values, b.Sandbox, syntax)
-	if status, err := (git.Reader{Sandbox: f.Sandbox}).Status(ctx, git.Scope{}); err != nil {
+	if status, err := git.ReadStatus(ctx, git.Options{Sandbox: f.Sandbox}); err != nil {
 		b.Git.Summary = err.Error()
 	} else {
 		b.Git = gitState{status.String(), status.Branch, status.Files[:min(len(status.Files), briefedFiles)]}

@@ -159,7 +159,7 @@ func (a *App) pipeline(rules []policy.Rule, options Options) (_ runtime.Options,
 		return runtime.Options{}, err
 	}
 	own = append(own, a.codeTools()...)
-	tools, err := executor.NewMux(append(own, script.RunScript(a.pool))...)
+	tools, err := executor.NewMux(append(own, script.Tool(a.pool))...)
 	return runtime.Options{
 		ToolExecutor: tools,
 		Policy:       confirming(a.Policy, options),
@@ -194,7 +194,7 @@ func (a *App) Close() (err error) {
 		err = errors.Join(err, a.Toolbox.Close())
 	}
 	if a.languages != nil {
-		a.languages.Close()
+		err = errors.Join(err, a.languages.Close())
 	}
 	if a.pool != nil {
 		err = errors.Join(err, a.pool.Close())

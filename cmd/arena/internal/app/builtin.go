@@ -9,7 +9,7 @@ import (
 
 // builtinTools returns the tools for the workspace and for the web, as the settings have them.
 func (a *App) builtinTools(options builtin.Options) ([]executor.ToolExecutor, error) {
-	paid, err := dashscope.Tools(a.settings.Getenv, dashscope.Options{})
+	paid, err := dashscope.Tools(dashscope.Options{Getenv: a.settings.Getenv})
 	if err != nil {
 		return nil, a.settings.Locate(err)
 	}

@@ -11,5 +11,5 @@ import (
 // codeTools are those of Git and of the language servers.
 func (a *App) codeTools() []executor.ToolExecutor {
 	a.languages = lsp.NewPool(lsp.Options{Sandbox: a.Sandbox.box, ConfigFile: filepath.Join(a.settings.Home, "lsp.json")})
-	return append(git.Reader{Sandbox: a.Sandbox.box}.Tools(), a.languages.Tools()...)
+	return append(git.Tools(git.Options{Sandbox: a.Sandbox.box}), a.languages.Tools()...)
 }

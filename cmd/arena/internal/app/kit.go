@@ -21,7 +21,8 @@ func (a *App) workspaceTools(options builtin.Options) (_ []executor.ToolExecutor
 	if !slices.Contains(a.settings.Without, kit.Tasks) {
 		a.commands, err = command.NewManager(command.Options{Sandbox: a.Sandbox.box})
 	}
-	return kit.Tools(options, a.commands), err
+	options.Commands = a.commands
+	return builtin.Tools(options), err
 }
 
 // startHost returns a host whose sessions the kit equips.

@@ -35,7 +35,7 @@ func toolsNewCommand() *cobra.Command {
 				if global {
 					into = places.HomeTools()
 				}
-				path, err := script.Scaffold(into, args[0], typescript)
+				path, err := script.Scaffold(into, args[0], script.ScaffoldOptions{TypeScript: typescript})
 				if err != nil {
 					return err
 				}

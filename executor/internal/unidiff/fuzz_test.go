@@ -8,7 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	arenaerr "github.com/arena/arena/errors"
-	"github.com/arena/arena/executor/unidiff"
+	"github.com/arena/arena/executor/internal/unidiff"
 )
 
 // Any patch is refused with a code, or names its files and writes only lines that it or the file has.

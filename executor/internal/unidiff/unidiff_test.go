@@ -10,7 +10,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"pgregory.net/rapid"
 
-	"github.com/arena/arena/executor/unidiff"
+	"github.com/arena/arena/executor/internal/unidiff"
 )
 
 const header = "--- a/f\n+++ b/f\n"

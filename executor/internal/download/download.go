@@ -1,6 +1,5 @@
-// Package fetch reads the public web: the fetch_page tool, and the client under it
-// that reaches no private address.
-package fetch
+// Package download gets files from the public web, and reaches no private address.
+package download
 
 import (
 	"context"
@@ -27,12 +26,10 @@ const (
 	dialTimeout  = 8 * time.Second // for one of a name's addresses
 )
 
-// Options configure how the network is reached. The zero value uses the system's.
+// Options are those of package fetch, which describes them.
 type Options struct {
-	// Resolve returns the addresses of a host name.
 	Resolve func(ctx context.Context, host string) ([]netip.Addr, error)
-	// Dial connects to an IP address and port that have passed the guard.
-	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	Dial    func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // Client downloads from public addresses. Each connection, a redirect's too, goes
