@@ -53,7 +53,7 @@ type Options struct {
 	// ChatMemory says that sessions which have no user, and work in a folder of their
 	// own, are all the operator's. Else they may be anyone's, and get no memories.
 	ChatMemory bool
-	// Commands runs the background tasks of the tools from [Tools]. The caller
+	// Commands is the manager that the built-in tools were given. The caller
 	// closes it after the Kit.
 	Commands *command.Manager
 	Without  []Feature

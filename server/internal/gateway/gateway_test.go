@@ -86,7 +86,7 @@ func newWorld(t *testing.T, version string, ttl time.Duration) *world {
 	must(t, err)
 	connected, err = mcp.Connect(context.WithoutCancel(ctx), mcp.Options{Servers: servers, Tools: w.host.Tools(), Pins: trust.New(kept)})
 	must(t, err)
-	t.Cleanup(connected.Close)
+	t.Cleanup(func() { connected.Close() })
 	must(t, connected.Ready(ctx))
 	folders, err := workspaces.New(kept, t.TempDir())
 	must(t, err)
