@@ -77,7 +77,7 @@ func (d display) patch(ctx context.Context, args patchArgs) (executor.ToolResult
 	if err := executor.CallFrom(ctx).Widgets.Patch(ctx, current.ID, args.Patch); err != nil {
 		return executor.ToolResult{}, err
 	}
-	return reply(executor.ToolResult{}, shown{Status: statusSuccess, WidgetID: current.ID}, widget.Text{Text: "Updated " + current.ID + "."})
+	return reply(executor.ToolResult{}, shown{WidgetID: current.ID}, widget.Text{Text: "Updated " + current.ID + "."})
 }
 
 // rereads reports whether a patch may change which file is shown, or what of it. It

@@ -67,5 +67,5 @@ func (d display) refill(ctx context.Context, current widget.Instance, props widg
 			return executor.ToolResult{}, err
 		}
 	}
-	return reply(executor.ToolResult{}, shown{statusSuccess, current.ID, summary}, widget.Text{Text: "Updated " + current.ID + "."})
+	return reply(executor.ToolResult{}, shown{current.ID, summary}, widget.Text{Text: "Updated " + current.ID + "."})
 }

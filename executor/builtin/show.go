@@ -102,9 +102,9 @@ func (d display) takesSource(widgetType string) bool {
 	return isBuiltin && (widgetType == widgets.Table || widgetType == widgets.Chart)
 }
 
-// shown is what the model is told of a widget.
+// shown is what the model is told of a widget. It claims no success, since the
+// runtime may yet refuse the widget, and a failed result keeps its data.
 type shown struct {
-	Status   string         `json:"status"`
 	WidgetID string         `json:"widgetId"`
 	Source   *sourceSummary `json:"source,omitempty"`
 }
@@ -113,7 +113,7 @@ func (d display) show(ctx context.Context, config widget.Config) (executor.ToolR
 	if current, ok := executor.CallFrom(ctx).Widgets.Get(config.ID); ok && current.Automatic {
 		return executor.ToolResult{}, isRecord(config.ID)
 	}
-	data := shown{Status: statusSuccess, WidgetID: config.ID}
+	data := shown{WidgetID: config.ID}
 	if t, isBuiltin := d.builtin[config.Type]; isBuiltin {
 		props, err := propsOf(config.Props)
 		if err == nil {

@@ -2,6 +2,7 @@ package builtin_test
 
 import (
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +10,7 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/builtin"
 	"github.com/arena/arena/runtime"
+	"github.com/arena/arena/runtime/entry"
 	"github.com/arena/arena/widget"
 )
 
@@ -21,7 +23,7 @@ func TestTableCellsStayText(t *testing.T) {
 		"columns": [{"key": "a.b", "label": "A|B"}, {"key": "n"}],
 		"rows": [{"a.b": "<b>[x](y)\n\u001b\\|", "n": 12345678901234567890}, {"n": null}, {"a.b": true, "n": 1.50}]
 	}`)))
-	wantData(t, result, `{"status":"success","widgetId":"t"}`)
+	wantData(t, result, `{"widgetId":"t"}`)
 	const want = `**\*Q1\***
 
 | A\|B | n |
@@ -52,6 +54,20 @@ func TestShowWidgetNamesWhatIsWrong(t *testing.T) {
 	err := h.ExecuteTool(t.Context(), "show_widget", table(object{"columns": []object{{"key": "k"}}})).Err()
 	if err == nil || !strings.Contains(err.Error(), "rows") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestARefusedWidgetIsNotCalledASuccess(t *testing.T) {
+	h := newHost(t)
+	h.call("show_widget", table(object{"columns": []object{{"key": "k"}}, "rows": []object{}}))
+	for code, refused := range map[arenaerr.Code]object{
+		arenaerr.Conflict:   {"widgetId": "t", "widgetType": "progress", "props": object{"value": 1}},
+		arenaerr.Validation: table(object{"columns": []object{{"key": "k"}}, "rows": []int{1}}),
+	} {
+		result := h.ExecuteTool(t.Context(), "show_widget", refused)
+		if told := string(entry.CallEnded{Result: result}.Output()); !errors.Is(result.Err(), code) || strings.Contains(told, "success") {
+			t.Errorf("want code %s, and the model is told %s", code, told)
+		}
 	}
 }
 

@@ -19,7 +19,7 @@ func TestATableFollowsItsSource(t *testing.T) {
 	h := newHost(t)
 	h.put("a.csv", "Id,Sales\n007,1.5\n")
 	wantData(t, h.call("show_widget", showing("table", `{"source": {"path": "a.csv"}}`)),
-		`{"status": "success", "widgetId": "w", "source": {"columns": ["Id", "Sales"], "rowCount": 1, "firstRows": [{"Id": "007", "Sales": 1.5}]}}`)
+		`{"widgetId": "w", "source": {"columns": ["Id", "Sales"], "rowCount": 1, "firstRows": [{"Id": "007", "Sales": 1.5}]}}`)
 
 	check(t, h.callAs(executor.FromWidget, "reload_widget", `{"widgetId": "w"}`))
 	h.put("a.csv", "Id,Cost\n008,2\n")

@@ -30,5 +30,5 @@ func unmountWidget(ctx context.Context, args widgetArgs) (executor.ToolResult, e
 	if err := executor.CallFrom(ctx).Widgets.Unmount(ctx, args.WidgetID, "removed"); err != nil {
 		return executor.ToolResult{}, err
 	}
-	return reply(executor.ToolResult{}, shown{Status: statusSuccess, WidgetID: args.WidgetID}, widget.Text{Text: "Removed " + args.WidgetID + "."})
+	return reply(executor.ToolResult{}, shown{WidgetID: args.WidgetID}, widget.Text{Text: "Removed " + args.WidgetID + "."})
 }
