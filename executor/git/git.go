@@ -133,18 +133,24 @@ func (r *repository) disableFilters(ctx context.Context) error {
 	return nil
 }
 
-// run returns Git's output as it is, and whether there was more.
+// run returns the start of Git's output as it is, and whether there was more.
 func (r *repository) run(ctx context.Context, args ...string) (out string, cut bool, err error) {
+	return r.runInto(ctx, &window{limit: maxOutputBytes}, args...)
+}
+
+// runInto is run for any part of the output. It stops Git once it has that.
+func (r *repository) runInto(ctx context.Context, stdout *window, args ...string) (out string, cut bool, err error) {
 	ctx, stop := context.WithTimeout(ctx, maxRunTime)
 	defer stop()
-	stdout, stderr := head{limit: maxOutputBytes, full: stop}, head{limit: 2000, full: func() {}}
+	stdout.full = stop
+	stderr := &window{limit: 2000, full: func() {}}
 	// A partial clone would fetch what it lacks, through a program of its choice.
 	env := []string{"GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none", "LANGUAGE=en"}
 	if r.place.Sandbox != nil {
 		env = append(env, "GIT_CONFIG_GLOBAL="+os.DevNull) // there, HOME is the workspace
 	}
 	process, err := shell.Start(ctx, shell.Program{
-		Place: r.place, Args: slices.Concat([]string{"git"}, r.settings, args), Env: env, Stdout: &stdout, Stderr: &stderr,
+		Place: r.place, Args: slices.Concat([]string{"git"}, r.settings, args), Env: env, Stdout: stdout, Stderr: stderr,
 	})
 	if errors.Is(err, exec.ErrNotFound) {
 		return "", false, arenaerr.Configuration.Errorf("git is not installed: install it, and put it on PATH")
@@ -176,20 +182,23 @@ func (r *repository) operands(revision string) ([]string, error) {
 	return append([]string{revision}, operands...), nil
 }
 
-// head keeps the start of a stream, and calls full if there is more.
-type head struct {
+// window keeps limit bytes of a stream after the first skip, and calls full if there is more.
+type window struct {
+	skip  int64 // counts down
 	limit int
 	full  func()
 	kept  bytes.Buffer
 	cut   bool
 }
 
-func (h *head) Write(p []byte) (int, error) {
-	room := h.limit - h.kept.Len()
-	h.kept.Write(p[:min(len(p), room)])
-	if len(p) > room {
-		h.cut = true
-		h.full()
+func (w *window) Write(p []byte) (int, error) {
+	rest := p[min(w.skip, int64(len(p))):]
+	w.skip -= int64(len(p) - len(rest))
+	room := w.limit - w.kept.Len()
+	w.kept.Write(rest[:min(len(rest), room)])
+	if len(rest) > room {
+		w.cut = true
+		w.full()
 	}
 	return len(p), nil
 }

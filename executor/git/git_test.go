@@ -162,13 +162,23 @@ func TestAWorkspaceInsideARepositorySeesOnlyItself(t *testing.T) {
 	}
 }
 
-func TestLongOutputIsCut(t *testing.T) {
-	h := newHost(t, nil, `git init -q; touch big $(seq 1001); git add big; yes 汉字汉字汉字汉字汉字汉字 | head -n 150000 > big`)
-	if diff := tooltest.Call[diffPage](h.Caller, "git_diff", args{}); !diff.Truncated || !strings.HasSuffix(diff.Text, "字\n") {
-		t.Errorf("%d bytes, truncated %v", len(diff.Text), diff.Truncated)
+func TestLongOutputComesInPages(t *testing.T) {
+	h := newHost(t, nil, `git init -q; touch big $(seq 1001); git add big
+		yes 汉字汉字汉字汉字汉字汉字 | head -n 40000 > lines; { cat lines; tr -d '\n' < lines; } > big; git diff > lines`)
+	want, err := os.ReadFile(filepath.Join(h.dir, "lines"))
+	tooltest.Check(t, err)
+	var pages []string
+	for page := (diffPage{Truncated: true}); page.Truncated && len(pages) < 10; pages = append(pages, page.Text) {
+		page = tooltest.Call[diffPage](h.Caller, "git_diff", args{"offset": page.NextOffset})
 	}
-	if status := h.status(args{}); !status.Truncated || len(status.Files) != 1000 {
-		t.Error(status)
+	if len(pages) != 4 || !strings.HasSuffix(pages[0], "字\n") || strings.Join(pages, "") != string(want) {
+		t.Errorf("%d pages of %d bytes together, for a diff of %d", len(pages), len(strings.Join(pages, "")), len(want))
+	}
+	h.Refuses("git_diff", args{"offset": len(want)}, arenaerr.Validation, "past the end")
+
+	first, rest := h.status(args{}), h.status(args{"skip": 1000})
+	if !first.Truncated || len(first.Files) != 1000 || rest.Truncated || len(rest.Files) != 3 || rest.Files[2].Path != "lines" {
+		t.Error(first, rest.Files)
 	}
 }
 

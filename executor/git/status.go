@@ -8,7 +8,10 @@ import (
 	"strings"
 )
 
-const maxStatusFiles = 1000
+const (
+	maxStatusFiles = 1000     // of one answer
+	maxStatusBytes = 16 << 20 // of Git's list, which is about 100,000 files
+)
 
 // Status is the state of a work tree.
 type Status struct {
@@ -43,6 +46,7 @@ func ReadStatus(ctx context.Context, options Options) (Status, error) {
 
 type statusQuery struct {
 	scope
+	Skip float64 `json:"skip"`
 }
 
 func (o Options) status(ctx context.Context, query statusQuery) (Status, error) {
@@ -50,13 +54,13 @@ func (o Options) status(ctx context.Context, query statusQuery) (Status, error) 
 	if err != nil {
 		return Status{}, err
 	}
-	out, cut, err := repo.run(ctx, slices.Concat([]string{"status", "--porcelain=v2", "-z", "--branch", "--untracked-files=normal", noSubmodules, "--"}, repo.paths)...)
+	out, cut, err := repo.runInto(ctx, &window{limit: maxStatusBytes}, slices.Concat([]string{"status", "--porcelain=v2", "-z", "--branch", "--untracked-files=normal", noSubmodules, "--"}, repo.paths)...)
 	if err != nil {
 		return Status{}, err
 	}
 	status := Status{Files: []File{}}
 	records := strings.Split(out, "\x00")
-	for ; len(records) > 1 && len(status.Files) < maxStatusFiles; records = records[1:] { // the last is empty or cut
+	for ; len(records) > 1; records = records[1:] { // the last is empty or cut
 		kind, rest, _ := strings.Cut(records[0], " ")
 		path := func(fieldsBefore int) string {
 			fields := strings.SplitN(rest, " ", fieldsBefore+1)
@@ -76,7 +80,8 @@ func (o Options) status(ctx context.Context, query statusQuery) (Status, error) 
 			status.Files = append(status.Files, File{Path: path(0), Unstaged: "untracked"})
 		}
 	}
-	status.Truncated = cut || len(records) > 1
+	rest := status.Files[min(int(query.Skip), len(status.Files)):]
+	status.Files, status.Truncated = rest[:min(len(rest), maxStatusFiles)], cut || len(rest) > maxStatusFiles
 	return status, nil
 }
 

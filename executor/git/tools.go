@@ -19,8 +19,9 @@ func Tools(options Options) []executor.ToolExecutor {
 		toolkit.New(registry.Descriptor{
 			Name:        "git_status",
 			Description: "Get the Git branch, how it stands to its upstream, and the files that are staged, changed, untracked or in conflict.",
-			Parameters:  toolkit.Object(scopeSchema),
-			Hints:       hints,
+			Parameters: toolkit.Object(scopeSchema + `,
+				"skip": {"type": "integer", "minimum": 0, "maximum": 1000000000, "description": "How many files to leave out, to read on in a truncated list."}`),
+			Hints: hints,
 		}, options.status),
 		toolkit.New(registry.Descriptor{
 			Name:        "git_diff",
@@ -28,7 +29,8 @@ func Tools(options Options) []executor.ToolExecutor {
 			Parameters: toolkit.Object(scopeSchema + `,
 				"staged": {"type": "boolean", "description": "Show what is staged for the next commit."},
 				"revision": {"type": "string", "maxLength": 500, "description": "A commit to compare with, such as HEAD for all uncommitted changes; a range, such as main...topic; or abc123^! for one commit."},
-				"summary": {"type": "boolean", "description": "Only count the lines added to and removed from each file."}`),
+				"summary": {"type": "boolean", "description": "Only count the lines added to and removed from each file."},
+				"offset": {"type": "integer", "minimum": 0, "maximum": 1e15, "description": "To read on in a truncated diff: its next_offset, with the other arguments as before."}`),
 			Hints: hints,
 		}, options.diff),
 		toolkit.New(registry.Descriptor{
