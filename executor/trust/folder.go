@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/executor/workspace"
 )
 
 const (
@@ -35,7 +36,7 @@ func (p *Pins) RevokeFolder(ctx context.Context, dir string) error {
 		return err
 	}
 	for _, key := range files.Keys {
-		if rel, err := filepath.Rel(dir, key); err != nil || !filepath.IsLocal(rel) {
+		if !workspace.Contains(dir, key) {
 			continue
 		}
 		if err := p.Forget(ctx, key); err != nil {

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	arenaerr "github.com/arena/arena/errors"
 )
@@ -37,18 +38,14 @@ func Copy(ctx context.Context, from, to string, limits CopyLimits) error {
 		from:     from,
 		maxFiles: cmp.Or(limits.MaxFiles, 20_000),
 		maxBytes: cmp.Or(limits.MaxBytes, 512<<20),
-		skip:     map[string]bool{},
 	}
 	if to, err = realPath(to); err != nil {
 		return arenaerr.Configuration.Errorf("the folder for the workspace's copy: %w", err)
 	}
-	c.skip[to] = true
-	for _, folder := range limits.Skip {
-		resolved, err := realPath(folder)
-		if err != nil {
-			return arenaerr.Configuration.Errorf("folder %s: %w", folder, err)
+	for _, folder := range append([]string{to}, limits.Skip...) {
+		if info, err := os.Stat(folder); err == nil { // else the walk cannot meet it
+			c.skip = append(c.skip, info)
 		}
-		c.skip[resolved] = true
 	}
 	if err = c.measure(ctx); err == nil {
 		err = c.copyTo(ctx, to)
@@ -63,7 +60,7 @@ type copier struct {
 	from     string
 	maxFiles int
 	maxBytes int64
-	skip     map[string]bool
+	skip     []fs.FileInfo // by identity, since a folder can have many names
 
 	entries []copyEntry // each folder before its content
 	bytes   int64
@@ -82,7 +79,7 @@ func (c *copier) measure(ctx context.Context) error {
 		if err != nil {
 			return unlessOutOfReach(err)
 		}
-		if Skipped(entry.Name()) || c.skip[name] {
+		if Skipped(entry.Name()) {
 			if entry.IsDir() {
 				return fs.SkipDir
 			}
@@ -94,6 +91,9 @@ func (c *copier) measure(ctx context.Context) error {
 		info, err := entry.Info()
 		if err != nil {
 			return unlessOutOfReach(err)
+		}
+		if info.IsDir() && slices.ContainsFunc(c.skip, func(skipped fs.FileInfo) bool { return os.SameFile(skipped, info) }) {
+			return fs.SkipDir
 		}
 		rel, _ := within(c.from, name)
 		c.entries = append(c.entries, copyEntry{rel, info})

@@ -87,6 +87,25 @@ func within(dir, name string) (rel string, inside bool) {
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
 
+// Contains reports whether path, which need not exist, is the folder dir or lies below
+// it. Both are absolute. It goes by the folder's identity as well as by its name, and so
+// sees through letter case where the file system ignores that, links and second mounts.
+func Contains(dir, path string) bool {
+	if _, inside := within(dir, path); inside {
+		return true
+	}
+	folder, err := os.Stat(dir)
+	if err != nil || !filepath.IsAbs(path) {
+		return false
+	}
+	for below := ""; path != below; path, below = filepath.Dir(path), path {
+		if info, err := os.Stat(path); err == nil && os.SameFile(folder, info) {
+			return true
+		}
+	}
+	return false
+}
+
 // Servable reports whether clients may be told of, and download, the file at a
 // resolved path: none of its segments starts with a dot.
 func Servable(rel string) bool {
