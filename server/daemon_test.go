@@ -231,6 +231,9 @@ func TestDaemonFilesAtTheEdges(t *testing.T) {
 	if os.Symlink(t.TempDir(), filepath.Join(base, "away")) == nil {
 		cases["/list?path=away"] = "symlink_escape"
 	}
+	if _, err := os.Stat(filepath.Join(base, "HOME")); err == nil { // the file system ignores case
+		cases["/file/bytes?path=HOME/arena.db"] = "permission_denied"
+	}
 	for path, kind := range cases {
 		if got := s.do("GET", path, ""); got.get("errorKind") != kind || got.get("status") != strconv.Itoa(got.status) || got.get("code") != "" {
 			t.Errorf("%s: %d %s", path, got.status, got.body)

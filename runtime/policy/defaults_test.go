@@ -86,6 +86,14 @@ func TestFileToolsStayOutOfArenasHome(t *testing.T) {
 	wantCommands(t, p, allow, "", "ls")
 }
 
+func TestArenasHomeIsKnownUnderAnotherName(t *testing.T) {
+	around := openWorkspace(t, t.TempDir())
+	env := policy.Environment{Sandboxed: sandboxed.Sandboxed, Home: filepath.Join(around.Dir(), "state")}
+	p := newPolicy(t, around, "", policy.Defaults(env)...)
+	link(t, around, "state", openWorkspace(t, filepath.Join(around.Dir(), "moved")).Dir())
+	want(t, p, onFile("read_file", "moved/arena.db"), deny, "default:arena-home")
+}
+
 func BenchmarkDecide(b *testing.B) {
 	env := policy.Environment{Sandboxed: sandboxed.Sandboxed, Home: b.TempDir()}
 	p := newPolicy(b, openWorkspace(b, b.TempDir()), "", policy.Defaults(env)...)

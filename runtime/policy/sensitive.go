@@ -35,7 +35,7 @@ func configures(f file) bool {
 	})
 }
 
-// arenaHome is the real, folded path of Arena's home, or empty.
+// arenaHome is the real path of Arena's home, or empty.
 type arenaHome string
 
 func newHome(dir string) arenaHome {
@@ -45,18 +45,18 @@ func newHome(dir string) arenaHome {
 	if absolute, err := filepath.Abs(dir); err == nil {
 		dir = absolute
 	}
-	return arenaHome(foldPath(realPath(dir)))
+	return arenaHome(realPath(dir))
 }
 
 func (h arenaHome) liesIn(w *workspace.Workspace) bool {
-	return h != "" && w != nil && within(foldPath(w.Dir()), string(h))
+	return h != "" && w != nil && within(w.Dir(), string(h))
 }
 
 // isTouched reports whether a file tool is given a path in the home, other than
 // in a workspace that is kept there.
 func (h arenaHome) isTouched(c *call) bool {
 	return h != "" && slices.ContainsFunc(c.files(), func(f file) bool {
-		return !f.mentioned && within(string(h), foldCase(f.abs)) && (f.rel == "" || h.liesIn(c.workspace))
+		return !f.mentioned && within(string(h), f.abs) && (f.rel == "" || h.liesIn(c.workspace))
 	})
 }
 
@@ -77,13 +77,15 @@ func newPolicyFile(name string) policyFile {
 func (p policyFile) isWritten(f file) bool { return f.written && slices.Contains(p, fold(f.abs)) }
 
 func (p policyFile) liesIn(w *workspace.Workspace) bool {
-	return w != nil && slices.ContainsFunc(p, func(name string) bool { return within(foldPath(w.Dir()), name) })
+	return w != nil && slices.ContainsFunc(p, func(name string) bool { return within(w.Dir(), name) })
 }
 
 func foldPath(name string) string { return foldCase(filepath.ToSlash(name)) }
 
+// within also holds for a name that differs only in letter case, as it would be the
+// same on another file system.
 func within(dir, name string) bool {
-	return strings.HasPrefix(name+"/", strings.TrimSuffix(dir, "/")+"/")
+	return strings.HasPrefix(foldPath(name)+"/", strings.TrimSuffix(foldPath(dir), "/")+"/") || workspace.Contains(dir, name)
 }
 
 // realPath follows the links in as much of an absolute path as exists.

@@ -67,7 +67,7 @@ func checkRoom(folders []folder, dir string) error {
 		return arenaerr.Conflict.Errorf("%s is a workspace already", dir)
 	}
 	for _, f := range folders {
-		if holds(f.Dir, dir) || holds(dir, f.Dir) {
+		if workspace.Contains(f.Dir, dir) || workspace.Contains(dir, f.Dir) {
 			return arenaerr.Conflict.Errorf("%s overlaps the workspace %s: %w", dir, f.Dir, ErrNested)
 		}
 	}
@@ -75,11 +75,6 @@ func checkRoom(folders []folder, dir string) error {
 		return arenaerr.Limit.Errorf("there are %d workspaces already: remove one", maxWorkspaces)
 	}
 	return nil
-}
-
-func holds(outer, inner string) bool {
-	rel, err := filepath.Rel(outer, inner)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 // Remove takes a workspace off the list, and leaves its files, its sessions and the

@@ -85,7 +85,7 @@ func (f *Face) locate(place workspaces.Workspace, given string) (t target, err e
 	}
 	if t.path, err = t.Resolve(given); errors.Is(err, arenaerr.Denied) {
 		kind := "path_outside_workspace"
-		if filepath.IsLocal(given) || filepath.IsAbs(given) && holds(place.Dir, given) {
+		if filepath.IsLocal(given) || filepath.IsAbs(given) && workspace.Contains(place.Dir, given) {
 			kind = "symlink_escape"
 		}
 		return t, fileError(http.StatusBadRequest, kind, err.Error())
@@ -94,7 +94,7 @@ func (f *Face) locate(place workspaces.Workspace, given string) (t target, err e
 	}
 	whole := filepath.Join(t.Dir(), t.path)
 	// Any client can register any folder, and these are where keys and the server's own environment lie.
-	if !place.Trusted && (!workspace.Servable(whole) || holds("/proc", whole)) {
+	if !place.Trusted && (!workspace.Servable(whole) || workspace.Contains("/proc", whole)) {
 		return t, arenaerr.Denied.Errorf("%s is hidden, or the system's, and so is read only in a trusted workspace", given)
 	}
 	for _, dir := range f.Private {
@@ -103,17 +103,12 @@ func (f *Face) locate(place workspaces.Workspace, given string) (t target, err e
 			continue
 		}
 		// The user may keep a project in there, and say so by trusting it.
-		project := place.Trusted && !holds(place.Dir, private.Dir())
-		if !project && holds(private.Dir(), whole) {
+		project := place.Trusted && !workspace.Contains(place.Dir, private.Dir())
+		if !project && workspace.Contains(private.Dir(), whole) {
 			return t, arenaerr.Denied.Errorf("%s is in Arena's home, with its tokens and every session", given)
 		}
 	}
 	return t, nil
-}
-
-func holds(outer, inner string) bool {
-	rel, err := filepath.Rel(outer, inner)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 // matchedIgnore says whether Git ignores the target as a file, or by a folder.
