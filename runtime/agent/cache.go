@@ -78,3 +78,9 @@ func (c *cache) len() int {
 	defer c.mu.Unlock()
 	return len(c.sessions)
 }
+
+func (c *cache) anyInUse() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.sessions) > c.idle.Len()
+}

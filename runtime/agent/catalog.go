@@ -1,12 +1,10 @@
 package agent
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
@@ -16,56 +14,13 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/workspace"
-	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/model"
 	"github.com/arena/arena/runtime/store"
 )
 
-// settingsKey is the attribute under which a session's settings are stored.
-const settingsKey = "agent"
-
 func validID(id string) bool {
 	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-"
 	return id != "" && len(id) <= 128 && strings.Trim(id, alphabet) == ""
-}
-
-// Setup says where and how a session works.
-type Setup struct {
-	// Workspace is a real folder to work in. Empty is the session's own, under
-	// the host's SessionsDir, or none if the host has no such folder.
-	Workspace string       `json:"workspace,omitempty"`
-	Virtual   bool         `json:"virtual,omitempty"` // the model sees the workspace as /home/user
-	Profile   string       `json:"profile,omitempty"` // told to the policy
-	Mode      runtime.Mode `json:"mode,omitempty"`    // and so is this
-	// Unattended says that nobody can answer: what would need approval is denied
-	// at once, and questions are skipped.
-	Unattended   bool     `json:"unattended,omitempty"`
-	WithoutTools []string `json:"withoutTools,omitempty"`
-	// Agent and Parent are for Options.Equip to read. A session that has a parent waits
-	// for a person in its process, and so ends with that.
-	Agent  string `json:"agent,omitempty"`  // the id of the agent that the session runs
-	Parent string `json:"parent,omitempty"` // the id of the session that started it
-}
-
-func (s Setup) absolute() (_ Setup, err error) {
-	if s.Workspace != "" {
-		if s.Workspace, err = filepath.Abs(s.Workspace); err != nil {
-			return s, arenaerr.Configuration.Errorf("the workspace: %w", err)
-		}
-	}
-	return s, nil
-}
-
-// Locale is the user's day and place, for the system message.
-type Locale struct {
-	Date     string `json:"date,omitempty"` // YYYY-MM-DD; empty is the day of the first turn
-	Timezone string `json:"timezone,omitempty"`
-	Location string `json:"location,omitempty"`
-}
-
-type settings struct {
-	Setup  Setup  `json:"setup"`
-	Locale Locale `json:"locale,omitzero"`
 }
 
 // SessionOptions describe a new session. All may be left out.
@@ -128,14 +83,6 @@ func (h *Host) add(ctx context.Context, info store.Session, s settings) (*Sessio
 	return &Session{host: h, info: info, settings: s}, nil
 }
 
-// withSettings returns a copy of a caller's attributes that has the agent's own.
-func withSettings(attributes map[string]json.RawMessage, encoded json.RawMessage) map[string]json.RawMessage {
-	all := map[string]json.RawMessage{}
-	maps.Copy(all, attributes)
-	all[settingsKey] = encoded
-	return all
-}
-
 func (h *Host) sessionDir(id string) string { return filepath.Join(h.options.SessionsDir, id) }
 
 // copyWorkspace names a copy only once it is whole. So a workspace that is there already,
@@ -181,30 +128,6 @@ func (h *Host) Open(ctx context.Context, id string) (*Session, error) {
 		return nil, err
 	}
 	return &Session{host: h, info: info, settings: stored}, nil
-}
-
-// SetupOf returns the stored setup of a session in the catalog, or Corrupt.
-func SetupOf(info store.Session) (Setup, error) {
-	stored, err := settingsOf(info)
-	return stored.Setup, err
-}
-
-// settingsOf refuses a field that it does not know, which may restrict the session.
-func settingsOf(info store.Session) (settings, error) {
-	var stored struct {
-		Setup  *Setup
-		Locale Locale
-	}
-	decoder := json.NewDecoder(bytes.NewReader(info.Attributes[settingsKey]))
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(&stored)
-	if err == nil && stored.Setup == nil {
-		err = errors.New("they have no setup")
-	}
-	if err != nil {
-		return settings{}, arenaerr.Corrupt.Errorf("the settings of session %s are damaged, or from a newer version of Arena: %w", info.ID, err)
-	}
-	return settings{*stored.Setup, stored.Locale}, nil
 }
 
 // List returns sessions without opening them, the most recently active first.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/runtime/internal/sessionlog"
+	"github.com/arena/arena/runtime/internal/wait"
 	"github.com/arena/arena/runtime/store"
 )
 
@@ -26,12 +27,6 @@ func (h *Host) Ready(ctx context.Context) error {
 func (h *Host) Drain(ctx context.Context) {
 	h.upkeep.draining.Store(true)
 	for ctx.Err() == nil && h.cache.anyInUse() {
-		pause(ctx, drainInterval)
+		wait.For(ctx, drainInterval)
 	}
-}
-
-func (c *cache) anyInUse() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return len(c.sessions) > c.idle.Len()
 }

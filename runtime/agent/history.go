@@ -2,10 +2,8 @@ package agent
 
 import (
 	"context"
-	"encoding/base64"
 	"iter"
 	"slices"
-	"strings"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/entry"
@@ -124,53 +122,4 @@ func (s *Session) conversation(ctx context.Context, history []remembered) ([]mod
 		}
 	}
 	return messages, nil
-}
-
-// mapImages returns message with each image replaced, and leaves the original alone.
-func mapImages(message model.Message, replace func(image string) (model.Part, error)) (_ model.Message, err error) {
-	if !slices.ContainsFunc(message.Parts, func(p model.Part) bool { return p.Image != "" }) {
-		return message, nil
-	}
-	message.Parts = slices.Clone(message.Parts)
-	for i, part := range message.Parts {
-		if part.Image != "" {
-			if message.Parts[i], err = replace(part.Image); err != nil {
-				break
-			}
-		}
-	}
-	return message, err
-}
-
-func (s *Session) storeImages(ctx context.Context, message model.Message) (model.Message, error) {
-	return mapImages(message, func(image string) (model.Part, error) {
-		if !strings.HasPrefix(image, "data:") {
-			return model.Part{Image: image}, nil
-		}
-		hash, err := s.host.store.PutBlob(ctx, s.ID(), []byte(image))
-		return model.Part{Image: sessionlog.ImageReference + hash}, err
-	})
-}
-
-// storeImage returns the reference to an image.
-func (s *Session) storeImage(ctx context.Context, mediaType string, data []byte) (string, error) {
-	uri := base64.StdEncoding.AppendEncode([]byte("data:"+mediaType+";base64,"), data)
-	hash, err := s.host.store.PutBlob(ctx, s.ID(), uri)
-	return sessionlog.ImageReference + hash, err
-}
-
-func (s *Session) loadImage(ctx context.Context, image string) (model.Part, error) {
-	hash, stored := strings.CutPrefix(image, sessionlog.ImageReference)
-	if !stored {
-		return model.Part{Image: image}, nil
-	}
-	uri, err := s.host.store.Blob(ctx, s.ID(), hash)
-	return model.Part{Image: string(uri)}, err
-}
-
-// Image returns the data URI that a reference in the log stands for. Any other
-// text, such as a URL, is returned as it is.
-func (s *Session) Image(ctx context.Context, reference string) (string, error) {
-	part, err := s.loadImage(ctx, reference)
-	return part.Image, err
 }

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -197,4 +198,10 @@ func (h *Host) enter() error {
 
 func (h *Host) start(task func(context.Context)) {
 	h.work.Go(func() { task(h.ctx) })
+}
+
+func (h *Host) report(ctx context.Context, doing, session string, err error) {
+	if err != nil && ctx.Err() == nil && !errors.Is(err, arenaerr.Closed) {
+		h.logger.Warn(doing+" failed", "session", session, "error", err)
+	}
 }

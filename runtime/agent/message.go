@@ -3,8 +3,6 @@ package agent
 import (
 	"context"
 	"encoding/base64"
-	"io"
-	"net/url"
 	"path"
 	"strings"
 	"unicode"
@@ -26,12 +24,6 @@ const (
 )
 
 var errAttachmentsTooLarge = arenaerr.Limit.Errorf("a message's attachments are at most %d MB together", maxAttachmentBytes>>20)
-
-// Image is a picture within a message: a PNG, JPEG, GIF or WebP file's bytes, or a URL.
-type Image struct {
-	Data []byte
-	URL  string // a base64 data URI, or an http(s) address for the model's provider to fetch
-}
 
 // check holds a prompt to the limits, and returns its attachments.
 func (s *Session) check(prompt Prompt) (attachments []workspace.Attachment, err error) {
@@ -111,50 +103,6 @@ func (s *Session) compose(ctx context.Context, prompt Prompt, attachments []work
 		message.Parts = append(message.Parts, applicationContext(prompt.Context))
 	}
 	return message, nil
-}
-
-// storeInline returns what stands for an image in the log.
-func (s *Session) storeInline(ctx context.Context, image Image) (_ string, err error) {
-	switch {
-	case (image.URL == "") == (len(image.Data) == 0):
-		return "", arenaerr.Validation.Errorf("it needs either data or a URL")
-	case strings.HasPrefix(image.URL, "data:"):
-		_, encoded, _ := strings.Cut(image.URL, ";base64,")
-		if image.Data, err = base64.StdEncoding.DecodeString(encoded); err != nil {
-			return "", arenaerr.Validation.Errorf("its data URI is not in base64: %w", err)
-		}
-	case image.URL != "":
-		address, err := url.Parse(image.URL)
-		if err != nil || address.Scheme != "http" && address.Scheme != "https" || address.Host == "" || len(image.URL) > maxImageURLBytes {
-			return "", arenaerr.Validation.Errorf("its URL must be a data URI, or an http(s) address of at most %d bytes", maxImageURLBytes)
-		}
-		return address.String(), nil
-	}
-	mediaType := workspace.ImageType(image.Data)
-	if mediaType == "" {
-		return "", arenaerr.Validation.Errorf("it is not a PNG, JPEG, GIF or WebP file")
-	}
-	return s.storeImage(ctx, mediaType, image.Data)
-}
-
-// storeIfImage returns the reference to a file that is an image, and else "".
-func (s *Session) storeIfImage(ctx context.Context, ws *workspace.Workspace, name string) (string, error) {
-	file, err := ws.Open(name)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	head := make([]byte, 32)
-	n, _ := file.ReadAt(head, 0) // a shorter file is judged by what it has
-	mediaType := workspace.ImageType(head[:n])
-	if mediaType == "" {
-		return "", nil
-	}
-	data, err := io.ReadAll(io.LimitReader(file, workspace.MaxUploadBytes))
-	if err != nil {
-		return "", arenaerr.Storage.Errorf("reading %s: %w", name, err)
-	}
-	return s.storeImage(ctx, mediaType, data)
 }
 
 // tidy returns a person's words as the log will give them back.

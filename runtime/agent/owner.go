@@ -11,6 +11,7 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime"
+	"github.com/arena/arena/runtime/internal/wait"
 	"github.com/arena/arena/runtime/observe"
 	"github.com/arena/arena/runtime/store"
 )
@@ -81,9 +82,7 @@ func patiently(ctx context.Context, try func() error) error {
 		if err := try(); !errors.Is(err, errOwnedElsewhere) || time.Now().After(deadline) {
 			return err
 		}
-		select {
-		case <-time.After(claimInterval):
-		case <-ctx.Done():
+		if !wait.For(ctx, claimInterval) {
 			return arenaerr.From(ctx.Err(), arenaerr.Cancelled)
 		}
 	}
@@ -236,33 +235,4 @@ func (o *owner) withholdTools() {
 
 func (s *Session) scope() runtime.Scope {
 	return runtime.Scope{Session: s.ID(), User: s.info.User, Profile: s.settings.Setup.Profile, Mode: s.settings.Setup.Mode}
-}
-
-type (
-	journalKey struct{}
-	turnKey    struct{}
-)
-
-// SessionID returns the id of the session that a tool or a widget runtime is
-// called for, or "".
-func SessionID(ctx context.Context) string {
-	if j, ok := ctx.Value(journalKey{}).(journal); ok {
-		return j.id
-	}
-	return ""
-}
-
-// contextLocked returns the context for work on behalf of a turn, or of none.
-func (l *live) contextLocked(turn string) context.Context {
-	o := l.owner
-	ctx := context.WithValue(context.WithValue(o.ctx, journalKey{}, journal{l, o}), turnKey{}, turn)
-	if o.workspace != nil {
-		ctx = workspace.NewContext(ctx, o.workspace)
-	}
-	return ctx
-}
-
-func turnOf(ctx context.Context) string {
-	turn, _ := ctx.Value(turnKey{}).(string)
-	return turn
 }

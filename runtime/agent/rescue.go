@@ -8,6 +8,7 @@ import (
 	"time"
 
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/runtime/internal/wait"
 )
 
 // Between two looks at the orphans, a process adopts one of so many shares of them,
@@ -19,7 +20,7 @@ const (
 
 // rescue puts in order the sessions that a fault has left open, here or elsewhere.
 func (h *Host) rescue(ctx context.Context) {
-	for pause(ctx, upkeepInterval) {
+	for wait.For(ctx, upkeepInterval) {
 		inParallel(h.upkeep.takeDamaged(), func(id string) {
 			if h.adopt(ctx, id) != nil {
 				h.upkeep.mend(id)

@@ -1,9 +1,7 @@
 package agent
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"iter"
 	"os"
 	"path/filepath"
@@ -29,64 +27,10 @@ func (s *Session) ID() string { return s.info.ID }
 // Info returns the session's line in the catalog, as it was when it was opened.
 func (s *Session) Info() store.Session { return s.info }
 
-// With returns a handle whose turns and calls use setup in place of the stored
-// one. Should they wait for a person, they go on under the stored one.
-func (s *Session) With(setup Setup) *Session {
-	other := *s
-	other.settings.Setup, other.original = setup, s.asStored()
-	return &other
-}
-
-func (s *Session) asStored() *Session { return cmp.Or(s.original, s) }
-
-// Setup returns where and how this handle works.
-func (s *Session) Setup() Setup { return s.settings.Setup }
-
-// SetSetup replaces the stored setup, and returns a handle that uses it. Older
-// handles keep the one they have.
-func (s *Session) SetSetup(ctx context.Context, setup Setup) (_ *Session, err error) {
-	if setup, err = setup.absolute(); err != nil {
-		return nil, err
-	}
-	encoded, _ := json.Marshal(settings{setup, s.settings.Locale}) // strings and booleans
-	err = s.host.store.Update(ctx, s.ID(), func(info *store.Session) error {
-		_, err := settingsOf(*info) // a newer process may have written them since
-		info.Attributes[settingsKey] = encoded
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	return s.host.Open(ctx, s.ID())
-}
-
 // Recover puts the session in order now: it closes a turn that a dead process left
 // open, and if the session is Tended, resumes calls that have their answer and starts
 // queued prompts. It is Busy while another process works on the session.
 func (s *Session) Recover(ctx context.Context) error { return s.ownSoon(ctx, doNothing) }
-
-// Tend has a guest treat this session as a lasting host would, until Untend, and
-// begins with Recover.
-func (s *Session) Tend(ctx context.Context) error {
-	if s.host.options.Guest {
-		s.host.tended.Store(s.ID(), nil)
-	}
-	return s.Recover(ctx)
-}
-
-// Untend undoes Tend.
-func (s *Session) Untend() { s.host.tended.Delete(s.ID()) }
-
-// Tended reports whether this host resumes the session's calls and runs its queue.
-func (s *Session) Tended() bool { return s.host.tends(s.ID()) }
-
-func (h *Host) tends(id string) bool {
-	if !h.options.Guest {
-		return true
-	}
-	_, tended := h.tended.Load(id)
-	return tended
-}
 
 // Workspace returns the folder that the session works in.
 func (s *Session) Workspace() (*workspace.Workspace, error) {

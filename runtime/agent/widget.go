@@ -6,20 +6,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/google/uuid"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/runtime"
-	"github.com/arena/arena/runtime/entry"
-	"github.com/arena/arena/runtime/store"
 	"github.com/arena/arena/widget"
 )
-
-// maxTrail is how many calls, and how many deliveries, a Trail has.
-const maxTrail = 100
 
 var errGrantEnded = arenaerr.Denied.Errorf("the widget's grant ended while its call waited")
 
@@ -168,48 +162,4 @@ func (w Widget) Call(ctx context.Context, callID, name string, params json.RawMe
 	}
 	id = fmt.Sprintf("widget:%s:%d:%s", strings.ReplaceAll(w.id, ":", "::"), instance.MountRevision, cmp.Or(callID, uuid.NewString()))
 	return id, w.session.Call(ctx, runtime.Call{ID: id, Name: instance.Grant.Resolve(name), Params: params, Origin: byWidget(w.id)})
-}
-
-// Trail is what a widget id has done in its session: the newest 100 of each.
-type Trail struct {
-	Calls []AuditEntry
-	Told  []Delivery
-}
-
-// Delivery is a context with the step that consumed it.
-type Delivery struct {
-	entry.Context
-	Time time.Time
-	Turn string
-	Step int
-}
-
-// Trail reads the widget's calls, and what the model was told, from the log.
-func (w Widget) Trail(ctx context.Context) (Trail, error) {
-	var trail Trail
-	if _, err := w.Get(ctx); err != nil {
-		return trail, err
-	}
-	for e, err := range w.session.host.log.Read(ctx, w.session.ID(), store.Span{SkipFragments: true}) {
-		if err != nil {
-			return trail, err
-		}
-		switch body := e.Body.(type) {
-		case entry.Audited:
-			if body.Origin == byWidget(w.id) {
-				trail.Calls = keepNewest(trail.Calls, AuditEntry{Time: e.Time.UTC(), Session: w.session.ID(), Audited: body})
-			}
-		case entry.ContextDelivered:
-			for _, told := range body.Contexts {
-				if told.WidgetID == w.id {
-					trail.Told = keepNewest(trail.Told, Delivery{told, e.Time.UTC(), e.Turn, body.Step})
-				}
-			}
-		}
-	}
-	return trail, nil
-}
-
-func keepNewest[T any](list []T, item T) []T {
-	return append(list[max(0, len(list)+1-maxTrail):], item)
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/arena/arena/runtime/internal/wait"
 	"github.com/arena/arena/runtime/store/internal/fault"
 )
 
@@ -72,7 +73,7 @@ func (m *Memory) Close() error {
 	defer m.data.mu.Unlock()
 	m.closed = true
 	delete(m.data.open, m)
-	m.signal()
+	wait.Wake(m.wake)
 	return nil
 }
 
@@ -122,15 +123,8 @@ func (m *Memory) announceLocked(id string) {
 	for other := range m.data.open {
 		if other != m {
 			other.news[id] = struct{}{}
-			other.signal()
+			wait.Wake(other.wake)
 		}
-	}
-}
-
-func (m *Memory) signal() {
-	select {
-	case m.wake <- struct{}{}:
-	default:
 	}
 }
 

@@ -140,12 +140,6 @@ func (s *Server) Stop() { s.halt(syscall.SIGINT) }
 // Crash ends the server at once, so that it must recover from its log.
 func (s *Server) Crash() { s.halt(syscall.SIGQUIT) }
 
-// Restart is Stop and Resume.
-func (s *Server) Restart() {
-	s.Stop()
-	s.Resume()
-}
-
 func (s *Server) halt(signal os.Signal) {
 	if s.process != nil {
 		if err := s.process.Process.Signal(signal); err != nil { // it has ended, or this is Windows

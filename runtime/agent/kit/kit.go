@@ -147,9 +147,6 @@ func (k *Kit) Home() string { return k.options.Home }
 // Todos returns the todo lists. A session's scope is its id.
 func (k *Kit) Todos() *todo.Board { return k.todos }
 
-// Memories returns the operator's memories; see [memory.Bank.Of] for a user's. A project is its folder.
-func (k *Kit) Memories() *memory.Bank { return k.bank }
-
 // Commands returns Options.Commands. A session's tasks have its id as their owner.
 func (k *Kit) Commands() *command.Manager { return k.options.Commands }
 

@@ -7,6 +7,7 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/entry"
+	"github.com/arena/arena/runtime/internal/wait"
 	"github.com/arena/arena/runtime/store"
 )
 
@@ -134,7 +135,7 @@ func (a *audience) each(id string, change func(*Follower)) {
 	defer a.mu.Unlock()
 	for _, f := range a.followers[id] {
 		change(f)
-		signal(f.wake)
+		wait.Wake(f.wake)
 	}
 }
 
@@ -145,7 +146,7 @@ func (a *audience) close() {
 	for _, followers := range a.followers {
 		for _, f := range followers {
 			f.err = ErrClosed
-			signal(f.wake)
+			wait.Wake(f.wake)
 		}
 	}
 }

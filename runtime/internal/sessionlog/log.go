@@ -8,6 +8,7 @@ import (
 	"time"
 
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/runtime/internal/wait"
 	"github.com/arena/arena/runtime/store"
 )
 
@@ -47,16 +48,9 @@ func (l *Log) Close() {
 	l.mu.Lock()
 	l.closing = true
 	l.mu.Unlock()
-	signal(l.hurry)
-	signal(l.work)
+	wait.Wake(l.hurry)
+	wait.Wake(l.work)
 	<-l.stopped
-}
-
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }
 
 func (l *Log) run() {
@@ -66,8 +60,8 @@ func (l *Log) run() {
 	defer pause.Stop()
 	for last, closing := (time.Time{}), false; !closing; {
 		<-l.work
-		if wait := commitSpacing - time.Since(last); wait > 0 {
-			pause.Reset(wait)
+		if left := commitSpacing - time.Since(last); left > 0 {
+			pause.Reset(left)
 			select {
 			case <-pause.C:
 			case <-l.hurry:

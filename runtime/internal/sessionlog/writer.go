@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/arena/arena/runtime/entry"
+	"github.com/arena/arena/runtime/internal/wait"
 	"github.com/arena/arena/runtime/store"
 )
 
@@ -173,7 +174,7 @@ func (w *Writer) Sync() error {
 
 func (w *Writer) syncLocked() error {
 	if w.pending.writer != nil {
-		signal(w.log.hurry)
+		wait.Wake(w.log.hurry)
 	}
 	for target := w.version; w.committed < target; w.settled.Wait() {
 		if w.err != nil {
@@ -195,7 +196,7 @@ func (w *Writer) touchLocked() error {
 	if w.pending.writer == nil {
 		w.pending.writer = w
 		w.log.dirty = append(w.log.dirty, w)
-		signal(w.log.work)
+		wait.Wake(w.log.work)
 	}
 	return nil
 }

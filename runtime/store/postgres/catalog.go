@@ -9,13 +9,14 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/runtime/internal/wait"
 	"github.com/arena/arena/runtime/store"
 	"github.com/arena/arena/runtime/store/internal/fault"
 )
 
 // Create implements [store.Catalog].
 func (s *Store) Create(ctx context.Context, session store.Session, records []store.Record) error {
-	defer signal(s.wrote)
+	defer wait.Wake(s.wrote)
 	return s.write(ctx, atLength, func(c call) error {
 		if session.ID == "" {
 			return fault.NoID()
@@ -134,7 +135,7 @@ func (s *Store) List(ctx context.Context, query store.Query) (sessions []store.S
 
 // Delete implements [store.Catalog].
 func (s *Store) Delete(ctx context.Context, lease store.Lease) error {
-	defer signal(s.wrote)
+	defer wait.Wake(s.wrote)
 	return s.write(ctx, atLength, func(c call) error {
 		var key int64
 		err := c.row("DELETE FROM sessions WHERE "+leased+" RETURNING key", c.under(lease)...).Scan(&key)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"github.com/arena/arena/runtime/internal/wait"
 	"github.com/arena/arena/runtime/store"
 	"github.com/arena/arena/runtime/store/internal/fault"
 )
@@ -123,7 +124,7 @@ func (s *Store) deliver(me *identity, g *group) (verdicts []pgtype.Int8, err err
 		}
 	}
 	if err == nil && len(g.seqs) > 0 && slices.Contains(verdicts, pgtype.Int8{}) {
-		signal(s.wrote)
+		wait.Wake(s.wrote)
 	}
 	return verdicts, s.coded(err)
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/arena/arena/runtime/internal/wait"
 )
 
 const (
@@ -96,7 +98,7 @@ func (s *Store) beat(me *identity) error {
 			err = s.tell(me, "SELECT")
 		case <-s.wrote:
 			err = s.tell(me, "SELECT pg_notify($1, $2)", s.options.Schema, fmt.Sprint(me.owner))
-			pause(s.open, wakeSpacing)
+			wait.For(s.open, wakeSpacing)
 		}
 		if err != nil && !refusal(err) {
 			return fmt.Errorf("%w: %w", errLockLost, err)
@@ -114,7 +116,7 @@ func (s *Store) tell(me *identity, statement string, args ...any) error {
 
 // rejoin tries until it has a new identity. It returns nil once the store is closed.
 func (s *Store) rejoin() *identity {
-	for ; s.open.Err() == nil; pause(s.open, rejoinInterval) {
+	for ; s.open.Err() == nil; wait.For(s.open, rejoinInterval) {
 		// Every write checks the format, so there is nothing to inspect.
 		me, err := s.join(s.open, func(context.Context, *pgx.Conn) error { return nil })
 		if err != nil {
@@ -138,26 +140,9 @@ const evict = `SELECT pg_terminate_backend(pid) FROM pg_stat_activity
 
 // tidy clears away what no process needs any more.
 func (s *Store) tidy() {
-	for pause(s.open, tidyInterval) {
+	for wait.For(s.open, tidyInterval) {
 		_ = s.read(s.open, briefly, func(c call) error { // the next round makes up for a failure
 			return errors.Join(c.exec(evict), c.exec("DELETE FROM changes WHERE made < now() - $1::interval", changesKept))
 		})
-	}
-}
-
-// pause reports whether the time passed before ctx ended.
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
-func signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
 	}
 }

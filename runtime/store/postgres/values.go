@@ -7,13 +7,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/arena/arena/runtime/internal/wait"
 	"github.com/arena/arena/runtime/store"
 	"github.com/arena/arena/runtime/store/internal/fault"
 )
 
 // Post implements [store.Inbox].
 func (s *Store) Post(ctx context.Context, id string, letter []byte) error {
-	defer signal(s.wrote)
+	defer wait.Wake(s.wrote)
 	return s.write(ctx, briefly, func(c call) error {
 		key, err := c.keyOf(id)
 		if err != nil {

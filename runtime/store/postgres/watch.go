@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	arenaerr "github.com/arena/arena/errors"
+	"github.com/arena/arena/runtime/internal/wait"
 	"github.com/arena/arena/runtime/store/internal/fault"
 )
 
@@ -50,11 +51,11 @@ func (s *Store) Watch(ctx context.Context, changed func(id string)) error {
 
 	woken := make(chan struct{}, 1)
 	listening.Go(func() {
-		for ok := true; ok; ok = pause(ctx, unwokenPoll) {
+		for ok := true; ok; ok = wait.For(ctx, unwokenPoll) {
 			s.listen(ctx, woken)
 		}
 	})
-	for ok := true; ok; ok = pause(ctx, wakeSpacing) {
+	for ok := true; ok; ok = wait.For(ctx, wakeSpacing) {
 		ids, err := s.poll(ctx)
 		if err != nil && ctx.Err() == nil && !errors.Is(err, arenaerr.Storage) && !errors.Is(err, arenaerr.Closed) {
 			return err
@@ -93,14 +94,14 @@ func (s *Store) listen(ctx context.Context, woken chan<- struct{}) {
 		return do(ctx)
 	}
 	subscribe := func(ctx context.Context) error {
-		defer signal(woken) // for what came before
+		defer wait.Wake(woken) // for what came before
 		return call{ctx: ctx, conn: conn}.exec("LISTEN " + pgx.Identifier{s.options.Schema}.Sanitize())
 	}
 	own := fmt.Sprint(me.owner)
 	receive := func(ctx context.Context) error {
 		note, err := conn.WaitForNotification(ctx)
 		if err == nil && note.Payload != own {
-			signal(woken)
+			wait.Wake(woken)
 		}
 		return err
 	}
