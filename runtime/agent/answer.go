@@ -144,7 +144,7 @@ func (s *Session) ApproveAlways(ctx context.Context, requestID, by string) (poli
 		return policy.Remembered{}, err
 	}
 	// The rule comes first, since the turn may repeat the call at once.
-	rule, err := policy.Remember(ctx, s.host.store, request, by, s.host.options.Secrets...)
+	rule, err := policy.Remember(ctx, s.host.store, request, policy.RememberOptions{By: by, Secrets: s.host.options.Secrets})
 	if err != nil {
 		return rule, err
 	}

@@ -24,22 +24,18 @@ type AuditEntry struct {
 	entry.Audited
 }
 
-// Audit yields the audit trail after a position, oldest first: of one session,
-// or with no id, of all. It includes sessions that have been deleted.
-func (h *Host) Audit(ctx context.Context, session string, after int64) iter.Seq2[AuditEntry, error] {
-	return h.audit(ctx, store.AuditQuery{Session: session, After: after, Limit: auditPage})
+// AuditQuery selects from the audit trail. Its zero value is all of it, oldest first.
+type AuditQuery struct {
+	Session     string // only this session's
+	NewestFirst bool
+	After       int64 // the Position of the entry to go on from, in that order
 }
 
-// AuditBefore is [Host.Audit] backwards: newest first, from before a position or,
-// for zero, from the end.
-func (h *Host) AuditBefore(ctx context.Context, session string, before int64) iter.Seq2[AuditEntry, error] {
-	return h.audit(ctx, store.AuditQuery{Session: session, Before: cmp.Or(before, math.MaxInt64), Limit: auditPage})
-}
-
-func (h *Host) audit(ctx context.Context, first store.AuditQuery) iter.Seq2[AuditEntry, error] {
+// Audit yields the audit trail, which includes sessions that have been deleted.
+func (h *Host) Audit(ctx context.Context, query AuditQuery) iter.Seq2[AuditEntry, error] {
 	return func(yield func(AuditEntry, error) bool) {
-		for query := first; ; {
-			records, err := h.store.Audit(ctx, query)
+		for rest := query; ; {
+			records, err := h.store.Audit(ctx, rest.page())
 			if err != nil {
 				yield(AuditEntry{}, err)
 			}
@@ -52,14 +48,17 @@ func (h *Host) audit(ctx context.Context, first store.AuditQuery) iter.Seq2[Audi
 				if !yield(AuditEntry{record.Position, record.Time.UTC(), record.Session, record.Turn, audited}, err) || err != nil {
 					return
 				}
-				if query.Before > 0 {
-					query.Before = record.Position
-				} else {
-					query.After = record.Position
-				}
+				rest.After = record.Position
 			}
 		}
 	}
+}
+
+func (q AuditQuery) page() store.AuditQuery {
+	if q.NewestFirst {
+		return store.AuditQuery{Session: q.Session, Before: cmp.Or(q.After, math.MaxInt64), Limit: auditPage}
+	}
+	return store.AuditQuery{Session: q.Session, After: q.After, Limit: auditPage}
 }
 
 func (s *Session) auditOf(c *openCall, e runtime.ToolFinished) entry.Audited {

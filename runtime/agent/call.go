@@ -25,7 +25,7 @@ const maxOutsideCalls = 64
 // A call that needs a person returns at once with the code Waiting, and goes on
 // by itself when the answer comes. Making it again under the same id never runs
 // it again: that returns its result, or Waiting while it has none. For the
-// gateway's origin, use [Session.Relay].
+// gateway's origin, use [Session.CallForGateway].
 func (s *Session) Call(ctx context.Context, call runtime.Call) runtime.ToolResult {
 	call.ID, call.Resumed = cmp.Or(call.ID, "call-"+uuid.NewString()), false
 	call.Origin.Kind = cmp.Or(call.Origin.Kind, executor.FromHost)

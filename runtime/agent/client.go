@@ -25,8 +25,8 @@ const (
 // Supply gives the model's call of a client tool its result: JSON, a failure, or
 // both. The calls of one reply may be supplied in any order. Any other call, and
 // one that has its result, is a Conflict.
-func (s *Session) Supply(ctx context.Context, callID string, output json.RawMessage, failure string) error {
-	result, err := checkResult(callID, output, failure)
+func (s *Session) Supply(ctx context.Context, result entry.ResultSupplied) error {
+	result, err := checkResult(result)
 	if err == nil {
 		_, err = s.command(ctx, command{Supply: &result})
 	}
@@ -44,7 +44,7 @@ func (s *Session) Supersede(ctx context.Context, prompt Prompt, results ...entry
 	var last *entry.ResultSupplied
 	for _, given := range results {
 		if slices.ContainsFunc(before.Pending, func(r Request) bool { return r.CallID == given.CallID && !r.ForPerson() }) {
-			if given, err = checkResult(given.CallID, given.Output, given.Failure); err != nil {
+			if given, err = checkResult(given); err != nil {
 				return Receipt{}, err
 			}
 			last = &given
@@ -72,18 +72,17 @@ func (l *live) supplyLastLocked(result entry.ResultSupplied) error {
 	return l.cancelLocked(l.state.turn.id)
 }
 
-func checkResult(callID string, output json.RawMessage, failure string) (result entry.ResultSupplied, err error) {
-	if len(output)+len(failure) > maxClientResultBytes {
+// checkResult returns a result as the log will give it back.
+func checkResult(given entry.ResultSupplied) (result entry.ResultSupplied, err error) {
+	if len(given.Output)+len(given.Failure) > maxClientResultBytes {
 		return result, arenaerr.Limit.Errorf("a tool's result is at most %d MB", maxClientResultBytes>>20)
 	}
-	if len(output) > 0 {
-		if err := registry.CheckJSON(output); err != nil {
+	result = entry.ResultSupplied{CallID: given.CallID, Failure: tidy(given.Failure)}
+	if len(given.Output) > 0 {
+		if err := registry.CheckJSON(given.Output); err != nil {
 			return result, arenaerr.Validation.Errorf("a tool's output must be JSON, such as a quoted string: %w", err)
 		}
-	}
-	result = entry.ResultSupplied{CallID: callID, Failure: tidy(failure)}
-	if len(output) > 0 {
-		result.Output = bytes.Clone(output)
+		result.Output = bytes.Clone(given.Output)
 	}
 	return result, nil
 }

@@ -52,7 +52,7 @@ func approvalRequest(c runtime.Consultation, expires time.Time) *entry.InputRequ
 		question += " " + c.Decision.Reason
 	}
 	id := "approval-" + strings.ToLower(rand.Text()[:16])
-	if c.Origin.Kind == executor.FromGateway { // see Relay
+	if c.Origin.Kind == executor.FromGateway { // see CallForGateway
 		id = c.CallID
 	}
 	return &entry.InputRequested{

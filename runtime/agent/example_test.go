@@ -27,7 +27,7 @@ func Example() {
 	check(err)
 	_, err = session.Run(ctx, agent.Prompt{Text: "Ask me something."})
 	check(err)
-	for line, err := range host.Audit(ctx, session.ID(), 0) {
+	for line, err := range host.Audit(ctx, agent.AuditQuery{Session: session.ID()}) {
 		check(err)
 		fmt.Println(line.Origin.Kind, line.Name, line.Outcome)
 	}

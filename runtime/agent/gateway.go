@@ -20,16 +20,16 @@ func (c *openCall) held() bool {
 	return c.ready() && c.Origin.Kind == executor.FromGateway && c.approved && time.Now().Before(c.approval.Expires)
 }
 
-// Relay is [Session.Call] for the gateway's client, whose calls always run in this
+// CallForGateway is [Session.Call] for an MCP client, whose calls always run in this
 // process. The call needs a new id. Progress, if not nil, gets its reports.
 //
 // A call that needs approval returns Waiting, and its id is that of the request. Once
-// approved, it runs only when it is relayed again as Resumed, with the same name
+// approved, it runs only when it is made again as Resumed, with the same name
 // and arguments. Any other call under that id, and a second use, is a Conflict.
-func (s *Session) Relay(ctx context.Context, call runtime.Call, progress func(executor.Progress)) runtime.ToolResult {
+func (s *Session) CallForGateway(ctx context.Context, call runtime.Call, progress func(executor.Progress)) runtime.ToolResult {
 	call.Origin.Kind = executor.FromGateway
 	if call.ID == "" || max(len(call.ID), len(call.Name), len(call.Origin.ID)) > maxIDBytes {
-		return executor.Normalize(nil, arenaerr.Validation.Errorf("a relayed call needs an id, a name and an origin of at most %d bytes", maxIDBytes))
+		return executor.Normalize(nil, arenaerr.Validation.Errorf("a call of the gateway needs an id, a name and an origin of at most %d bytes", maxIDBytes))
 	}
 	var result runtime.ToolResult
 	var end int64

@@ -176,10 +176,10 @@ func TestAuditNamesTheCallAndHidesSecrets(t *testing.T) {
 	origin := executor.Origin{Kind: executor.FromGateway, ID: "client"}
 	const key = `known-value API_KEY=hidden1 https://u:hidden2@example.test Bearer hidden345`
 	call := runtime.Call{ID: "c", Name: "risky", Origin: origin, Params: json.RawMessage(s.encoded(job{Key: key}))}
-	s.fails(s.Relay(s.ctx, call, nil).Err(), arenaerr.Waiting)
+	s.fails(s.CallForGateway(s.ctx, call, nil).Err(), arenaerr.Waiting)
 	s.must(s.Approve(s.ctx, "c", true, "operator"))
 	call.Resumed = true
-	s.must(s.Relay(s.ctx, call, nil).Err())
+	s.must(s.CallForGateway(s.ctx, call, nil).Err())
 	nth[entry.Audited](s, 1)
 	got := p.audit("")[0].Audited
 	s.equal(got, entry.Audited{

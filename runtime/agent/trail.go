@@ -8,17 +8,17 @@ import (
 	"github.com/arena/arena/runtime/store"
 )
 
-// maxTrail is how many calls, and how many deliveries, a Trail has.
+// maxTrail is how many calls, and how many deliveries, a WidgetTrail has.
 const maxTrail = 100
 
-// Trail is what a widget id has done in its session: the newest 100 of each.
-type Trail struct {
+// WidgetTrail is what a widget id has done in its session: the newest 100 of each.
+type WidgetTrail struct {
 	Calls []AuditEntry
-	Told  []Delivery
+	Told  []ContextDelivery
 }
 
-// Delivery is a context with the step that consumed it.
-type Delivery struct {
+// ContextDelivery is a context with the step that consumed it.
+type ContextDelivery struct {
 	entry.Context
 	Time time.Time
 	Turn string
@@ -26,8 +26,8 @@ type Delivery struct {
 }
 
 // Trail reads the widget's calls, and what the model was told, from the log.
-func (w Widget) Trail(ctx context.Context) (Trail, error) {
-	var trail Trail
+func (w Widget) Trail(ctx context.Context) (WidgetTrail, error) {
+	var trail WidgetTrail
 	if _, err := w.Get(ctx); err != nil {
 		return trail, err
 	}
@@ -43,7 +43,7 @@ func (w Widget) Trail(ctx context.Context) (Trail, error) {
 		case entry.ContextDelivered:
 			for _, told := range body.Contexts {
 				if told.WidgetID == w.id {
-					trail.Told = keepNewest(trail.Told, Delivery{told, e.Time.UTC(), e.Turn, body.Step})
+					trail.Told = keepNewest(trail.Told, ContextDelivery{told, e.Time.UTC(), e.Turn, body.Step})
 				}
 			}
 		}

@@ -256,7 +256,7 @@ func (s session) entries() (entries []entry.Entry) {
 }
 
 func (p process) audit(session string) (trail []agent.AuditEntry) {
-	for line, err := range p.Audit(p.ctx, session, 0) {
+	for line, err := range p.Audit(p.ctx, agent.AuditQuery{Session: session}) {
 		p.must(err)
 		trail = append(trail, line)
 	}

@@ -44,10 +44,15 @@ type memory struct {
 	Rules   []Remembered `json:"rules"`
 }
 
-// Remember adds a rule for the request's tool, source, profile, user and
-// arguments, or returns the one that there is. By says who wants it; secrets are
-// kept out of its summary. Past 1,000 rules it fails with the code Limit.
-func Remember(ctx context.Context, settings store.Settings, request runtime.Request, by string, secrets ...string) (Remembered, error) {
+// RememberOptions describe a rule for [Remember]. All may be left out.
+type RememberOptions struct {
+	By      string   // who wants it
+	Secrets []string // values to keep out of its summary
+}
+
+// Remember adds a rule for the request's tool, source, profile, user and arguments,
+// or returns the one that there is. Past 1,000 rules it fails with the code Limit.
+func Remember(ctx context.Context, settings store.Settings, request runtime.Request, options RememberOptions) (Remembered, error) {
 	arguments, hash, err := fingerprint(request)
 	if err != nil {
 		return Remembered{}, err
@@ -55,7 +60,8 @@ func Remember(ctx context.Context, settings store.Settings, request runtime.Requ
 	rule := Remembered{
 		Name: rememberedPrefix + hash[:12], Tool: request.Tool.Name, Source: request.Tool.Source,
 		Profile: request.Scope.Profile, User: request.Scope.User,
-		Summary: redact.Text(string(redact.JSON(arguments, secrets)), secrets), Hash: hash, By: by, Added: time.Now().UTC().Truncate(time.Millisecond),
+		Summary: redact.Text(string(redact.JSON(arguments, options.Secrets)), options.Secrets),
+		Hash:    hash, By: options.By, Added: time.Now().UTC().Truncate(time.Millisecond),
 	}
 	err = updateMemory(ctx, settings, func(rules []Remembered) ([]Remembered, error) {
 		if existing, found := withHash(rules, hash); found {

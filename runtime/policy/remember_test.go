@@ -34,13 +34,13 @@ func TestAlwaysAllowsExactlyThatCall(t *testing.T) {
 		{Effect: deny, Commands: []string{"rm"}}, {Effect: allow, Commands: []string{"ls"}},
 	}})
 	check(t, err)
-	rule, err := policy.Remember(ctx, db, bash("make"), "operator")
+	rule, err := policy.Remember(ctx, db, bash("make"), policy.RememberOptions{By: "operator"})
 	check(t, err)
-	again, err := policy.Remember(ctx, db, bash("make"), "somebody else")
+	again, err := policy.Remember(ctx, db, bash("make"), policy.RememberOptions{By: "somebody else"})
 	if err != nil || again != rule || rule.By != "operator" || rule.Added.IsZero() || !strings.Contains(rule.Summary, "make") {
 		t.Fatalf("got %+v, then %+v and %v", rule, again, err)
 	}
-	_, err = policy.Remember(ctx, db, bash("rm x"), "operator")
+	_, err = policy.Remember(ctx, db, bash("rm x"), policy.RememberOptions{By: "operator"})
 	check(t, err)
 	wantCommands(t, p, deny, "", "rm x")
 	wantCommands(t, p, allow, "", "ls")
@@ -69,14 +69,14 @@ func TestAlwaysAllowsExactlyThatCall(t *testing.T) {
 		t.Errorf("after forgetting: %v, %v", left, err)
 	}
 
-	_, err = policy.Remember(ctx, db, bash("make"), "operator")
+	_, err = policy.Remember(ctx, db, bash("make"), policy.RememberOptions{By: "operator"})
 	check(t, errors.Join(err, other.Close()))
 	wantCommands(t, p, ask, "", "make")
 }
 
 func TestAlwaysStoresLittleAndNoSecret(t *testing.T) {
 	db := store.NewMemory()
-	_, err := policy.Remember(t.Context(), db, bash("login opensesame123 "+strings.Repeat("x ", 9000)), "operator", "opensesame123")
+	_, err := policy.Remember(t.Context(), db, bash("login opensesame123 "+strings.Repeat("x ", 9000)), policy.RememberOptions{Secrets: []string{"opensesame123"}})
 	check(t, err)
 	if stored, _ := db.Setting(t.Context(), settingKey); len(stored) == 0 || len(stored) > 1000 || bytes.Contains(stored, []byte("opensesame")) {
 		t.Errorf("stored %s", stored)
@@ -88,7 +88,7 @@ func TestAlwaysLeavesAFullOrUnreadableListAlone(t *testing.T) {
 	for stored, code := range map[string]arenaerr.Code{string(full): arenaerr.Limit, `{"version": 2}`: arenaerr.Corrupt, `{`: arenaerr.Corrupt} {
 		db := store.NewMemory()
 		check(t, db.UpdateSetting(t.Context(), settingKey, func([]byte) ([]byte, error) { return []byte(stored), nil }))
-		_, err := policy.Remember(t.Context(), db, bash("make"), "operator")
+		_, err := policy.Remember(t.Context(), db, bash("make"), policy.RememberOptions{By: "operator"})
 		if after, _ := db.Setting(t.Context(), settingKey); !errors.Is(err, code) || string(after) != stored {
 			t.Errorf("%.20s: got %v, want %s and no change", stored, err, code)
 		}

@@ -24,7 +24,7 @@ const (
 
 // Catalog lists stored sessions. It opens and locks none of them.
 type Catalog struct {
-	Dir       string        // of the store, as for New; empty is the default one
+	Dir       string        // of the store, as for OnDisk; empty is the default one
 	Store     store.Catalog // an open store, in place of Dir
 	Workspace string        // if set, only the sessions that work in this folder
 }

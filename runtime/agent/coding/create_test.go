@@ -36,9 +36,9 @@ func TestASessionInMemoryWorksInItsFolderAndStoresNothing(t *testing.T) {
 func TestStorageIntentsAndTheOneLiveOwner(t *testing.T) {
 	w, dir := newWorld(t, say("1"), say("2")), t.TempDir()
 	w.refuses(coding.Options{Storage: coding.Resume(dir, "a")}, arenaerr.NotFound)
-	s := w.create(coding.Options{Storage: coding.New(dir, "a")})
+	s := w.create(coding.Options{Storage: coding.OnDisk(dir, "a")})
 	s.prompt("first")
-	w.refuses(coding.Options{Storage: coding.New(dir, "a")}, arenaerr.Conflict)
+	w.refuses(coding.Options{Storage: coding.OnDisk(dir, "a")}, arenaerr.Conflict)
 	w.refuses(coding.Options{Storage: coding.Resume(dir, "a")}, arenaerr.Busy)
 	w.refuses(coding.Options{Storage: coding.Resume(dir, "b")}, arenaerr.NotFound)
 	w.must(s.Close(w.ctx))
@@ -70,7 +70,7 @@ func TestACreationThatFailsLeavesNoSession(t *testing.T) {
 
 func TestAResumedSessionKeepsItsModelOrSaysWhichStandsIn(t *testing.T) {
 	w := newWorld(t, say("1"), say("2"))
-	s := w.create(coding.Options{Model: w.model.Anthropic(), Storage: coding.New("", "a")})
+	s := w.create(coding.Options{Model: w.model.Anthropic(), Storage: coding.OnDisk("", "a")})
 	w.must(s.Close(w.ctx))
 	s = w.create(coding.Options{Storage: coding.Resume("", "a")})
 	s.prompt("go")
@@ -127,7 +127,7 @@ func crashable(o coding.Options) (_ coding.Options, crash func(session)) {
 func TestResumeAfterACrashRunsNothingAgain(t *testing.T) {
 	w := newWorld(t, use("gate", nil), say("on"))
 	tool, _ := gate("gate")
-	options, crash := crashable(coding.Options{Storage: coding.New("", "a"), Tools: tools(tool)})
+	options, crash := crashable(coding.Options{Storage: coding.OnDisk("", "a"), Tools: tools(tool)})
 	doomed, err := coding.Create(w.ctx, w.options(options))
 	w.must(err)
 	s := session{doomed, w, arenatest.Record(doomed.Events())}
@@ -146,7 +146,7 @@ func TestResumeAfterACrashRunsNothingAgain(t *testing.T) {
 
 func TestAnApprovalThatOutlivedItsProcessGoesToTheCallback(t *testing.T) {
 	w, asked := newWorld(t, use("bash", object{"command": "echo allowed"}), say("done")), make(chan struct{})
-	options, crash := crashable(coding.Options{Storage: coding.New("", "a"), Approve: func(ctx context.Context, _ agent.Request) coding.Verdict {
+	options, crash := crashable(coding.Options{Storage: coding.OnDisk("", "a"), Approve: func(ctx context.Context, _ agent.Request) coding.Verdict {
 		close(asked)
 		<-ctx.Done()
 		return coding.Deny
@@ -165,12 +165,12 @@ func TestAnApprovalThatOutlivedItsProcessGoesToTheCallback(t *testing.T) {
 
 func TestTheCatalogListsOpenAndClosedSessions(t *testing.T) {
 	w, dir := newWorld(t, say("one\n reply"), say("2"), say("last")), t.TempDir()
-	first := w.create(coding.Options{Storage: coding.New(dir, "first")})
+	first := w.create(coding.Options{Storage: coding.OnDisk(dir, "first")})
 	first.prompt("An opening")
 	w.must(first.Close(w.ctx))
 	project := w.dir
 	w.dir = t.TempDir()
-	second := w.create(coding.Options{Storage: coding.New(dir, "second")})
+	second := w.create(coding.Options{Storage: coding.OnDisk(dir, "second")})
 	second.prompt("Another")
 	second.prompt("More")
 	w.must(second.SetName(w.ctx, "Named"))

@@ -65,7 +65,7 @@ func Example() {
 func ExampleResume() {
 	ctx, dir := context.Background(), check(os.MkdirTemp("", "conversations"))
 	defer os.RemoveAll(dir)
-	first := check(coding.Create(ctx, coding.Options{Model: caller{}, Storage: coding.New(dir, ""), Tools: []executor.ToolExecutor{add}}))
+	first := check(coding.Create(ctx, coding.Options{Model: caller{}, Storage: coding.OnDisk(dir, ""), Tools: []executor.ToolExecutor{add}}))
 	check(first.Prompt(ctx, `add {"a":2,"b":2}`))
 	first.Close(ctx)
 

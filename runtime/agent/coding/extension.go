@@ -26,16 +26,16 @@ type Extension struct {
 type Command struct {
 	Name        string
 	Description string
-	Run         func(ctx context.Context, session *Session, arguments string) (Outcome, error)
+	Run         func(ctx context.Context, session *Session, arguments string) (CommandResult, error)
 }
 
-// Outcome is what a command gives.
-type Outcome struct {
+// CommandResult is what a command gives.
+type CommandResult struct {
 	Prompt string `json:"prompt"` // if set, it is sent to the model in the command's place
 	Reply  string `json:"reply"`  // else this is returned, and no turn starts
 }
 
-func (c Command) run(ctx context.Context, s *Session, arguments string) (outcome Outcome, err error) {
+func (c Command) run(ctx context.Context, s *Session, arguments string) (_ CommandResult, err error) {
 	defer recoverAs(&err, "the command /"+c.Name)
 	return c.Run(ctx, s, arguments)
 }

@@ -52,11 +52,11 @@ func TestAnExtensionAddsAllItHasOrNothing(t *testing.T) {
 			}
 			return nil
 		}},
-		Commands: []coding.Command{{Name: "review", Run: func(_ context.Context, _ *coding.Session, file string) (coding.Outcome, error) {
+		Commands: []coding.Command{{Name: "review", Run: func(_ context.Context, _ *coding.Session, file string) (coding.CommandResult, error) {
 			if file == "" {
-				return coding.Outcome{Reply: "Which file?"}, nil
+				return coding.CommandResult{Reply: "Which file?"}, nil
 			}
-			return coding.Outcome{Prompt: "Review " + file}, nil
+			return coding.CommandResult{Prompt: "Review " + file}, nil
 		}}},
 	}, {Name: "clash", Instructions: "NEVER", Tools: tools(constant("fine", ""), constant("add", ""))}}})
 	w.equal([]string{s.Diagnostics()[0].Code, s.Diagnostics()[0].Source}, []string{"extension_load_failed", "clash"})

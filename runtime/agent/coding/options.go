@@ -42,9 +42,9 @@ type Storage struct {
 // InMemory keeps nothing on disk. An empty id gets a UUID.
 func InMemory(id string) Storage { return Storage{id: id, memory: true} }
 
-// New starts a session in the store in dir, and is a Conflict if the id is taken.
+// OnDisk starts a session in the store in dir, and is a Conflict if the id is taken.
 // An empty dir is the default one, and an empty id gets a UUID.
-func New(dir, id string) Storage { return Storage{dir: dir, id: id} }
+func OnDisk(dir, id string) Storage { return Storage{dir: dir, id: id} }
 
 // Resume reopens a session of the store in dir. It is NotFound if there is none, and
 // Busy while another Session has it open.

@@ -97,7 +97,7 @@ type scriptHook struct {
 
 // verdict is all that a hook may return.
 type verdict struct {
-	Outcome
+	CommandResult
 	Block        bool            `json:"block"`
 	Reason       string          `json:"reason"`
 	Text         *string         `json:"text"`
@@ -137,9 +137,9 @@ func (h scriptHook) consult(ctx context.Context, event object) verdict {
 	return v
 }
 
-func (h scriptHook) command(ctx context.Context, _ *Session, arguments string) (Outcome, error) {
+func (h scriptHook) command(ctx context.Context, _ *Session, arguments string) (CommandResult, error) {
 	v, err := h.run(ctx, object{"arguments": arguments})
-	return v.Outcome, err
+	return v.CommandResult, err
 }
 
 func (h scriptHook) input(ctx context.Context, prompt agent.Prompt) (agent.Prompt, error) {

@@ -97,9 +97,9 @@ func (s *Session) submit(ctx context.Context, prompt agent.Prompt) (receipt agen
 		return receipt, "", err
 	}
 	if command, arguments, ok := s.commandIn(prompt.Text); ok {
-		outcome, err := command.run(ctx, s, arguments)
-		if prompt.Text = outcome.Prompt; err != nil || prompt.Text == "" {
-			return receipt, outcome.Reply, err
+		result, err := command.run(ctx, s, arguments)
+		if prompt.Text = result.Prompt; err != nil || prompt.Text == "" {
+			return receipt, result.Reply, err
 		}
 	}
 	receipt, err = s.send(ctx, s.Session.Submit, prompt)

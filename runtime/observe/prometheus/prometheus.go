@@ -123,13 +123,13 @@ func (m *Metrics) admit(label, value string) string {
 	return "other"
 }
 
-// Write writes Arena's metrics alone, for a host that serves them among its own.
-func (m *Metrics) Write(w io.Writer) { m.set.WritePrometheus(w) }
+// WriteText writes Arena's metrics alone, for a host that serves them among its own.
+func (m *Metrics) WriteText(w io.Writer) { m.set.WritePrometheus(w) }
 
 // ServeHTTP answers with Arena's metrics, and those of the process and of Go.
 func (m *Metrics) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-	m.Write(w)
+	m.WriteText(w)
 	metrics.WriteProcessMetrics(w)
 	metrics.WriteFDMetrics(w)
 }

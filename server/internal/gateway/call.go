@@ -130,7 +130,7 @@ func (f *Face) run(ctx context.Context, c *call, progress func(executor.Progress
 	if c.offer.Hints.WidgetOnly {
 		return f.render(ctx, c, f.asView(ctx, c))
 	}
-	result := c.session.Relay(ctx, c.Call, progress)
+	result := c.session.CallForGateway(ctx, c.Call, progress)
 	err := result.Err()
 	if errors.Is(err, arenaerr.Waiting) {
 		return f.approvalRequired(ctx, c)

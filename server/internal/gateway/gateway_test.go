@@ -234,7 +234,7 @@ func TestAnApprovalThatIsNotUsedExpires(t *testing.T) {
 	again, session := w.approve()
 	for _, err := range session.Follow(t.Context(), 0) {
 		must(t, err)
-		for audited, err := range w.host.Audit(t.Context(), session.ID(), 0) {
+		for audited, err := range w.host.Audit(t.Context(), agent.AuditQuery{Session: session.ID()}) {
 			must(t, err)
 			w.expect(audited, `"outcome":"denied"`)
 			w.expect(w.call("mcp_west_greet", again), "expired", `"isError":true`)

@@ -26,7 +26,7 @@ func (f *Face) browse(ctx context.Context, request sdk.Request, client *sdk.Impl
 	if err != nil {
 		return err
 	}
-	result := session.Relay(ctx, runtime.Call{ID: newCallID(session), Name: tool, Params: encode(query), Origin: originOf(client)}, nil)
+	result := session.CallForGateway(ctx, runtime.Call{ID: newCallID(session), Name: tool, Params: encode(query), Origin: originOf(client)}, nil)
 	if result.Error != nil {
 		if code, _ := result.Error.Context["mcpCode"].(int64); code == jsonrpc.CodeInvalidParams || code == -32002 { // not found, in each generation
 			return errNoResource

@@ -25,15 +25,13 @@ func (f *Face) audit(w http.ResponseWriter, r *http.Request, _ auth.Caller) erro
 	if err != nil || from < 0 {
 		return httpjson.ErrBadCursor
 	}
-	trail := f.Host.Audit
-	if order := cmp.Or(query.Get("order"), "oldest"); order == "newest" {
-		trail = f.Host.AuditBefore
-	} else if order != "oldest" {
+	order := cmp.Or(query.Get("order"), "oldest")
+	if order != "oldest" && order != "newest" {
 		return arenaerr.Validation.Errorf("order must be oldest or newest")
 	}
 	words := strings.Fields(strings.ToLower(query.Get("search")))
 	entries, page, searched := []agent.AuditEntry{}, object{}, 0
-	for entry, err := range trail(r.Context(), query.Get("session"), from) {
+	for entry, err := range f.Host.Audit(r.Context(), agent.AuditQuery{Session: query.Get("session"), NewestFirst: order == "newest", After: from}) {
 		if err != nil {
 			return err
 		}

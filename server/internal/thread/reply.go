@@ -86,7 +86,7 @@ func Settle(ctx context.Context, session *agent.Session, now agent.Snapshot, rep
 func (r Reply) apply(ctx context.Context, session *agent.Session, turn string, key Key, by string) error {
 	switch {
 	case key.Kind == Result:
-		return session.Supply(ctx, key.ID, r.Value, r.Failure)
+		return session.Supply(ctx, entry.ResultSupplied{CallID: key.ID, Output: r.Value, Failure: r.Failure})
 	case key.Kind == Approval && r.Declined:
 		return session.Approve(ctx, key.ID, false, by)
 	case r.Declined:

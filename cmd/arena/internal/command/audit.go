@@ -94,7 +94,7 @@ func (f auditFlags) matches(e agent.AuditEntry) bool {
 func (f auditFlags) entries(ctx context.Context, host *agent.Host) iter.Seq2[agent.AuditEntry, error] {
 	return func(yield func(agent.AuditEntry, error) bool) {
 		var newest []agent.AuditEntry
-		for e, err := range host.Audit(ctx, f.session, 0) {
+		for e, err := range host.Audit(ctx, agent.AuditQuery{Session: f.session}) {
 			switch {
 			case err == nil && !f.matches(e):
 			case err == nil && f.limit > 0:
