@@ -76,9 +76,6 @@ export function messageOf(reason: unknown): string {
   return reason instanceof Error ? reason.message : String(reason);
 }
 
-/** The base of the elements, which must be importable where there is no DOM. */
-export const BaseElement: typeof HTMLElement = globalThis.HTMLElement ?? class {};
-
 /** Takes over properties that a page set before the element was defined. */
 export function upgrade(element: HTMLElement, ...names: string[]): void {
   for (const name of names.filter((name) => Object.hasOwn(element, name))) {

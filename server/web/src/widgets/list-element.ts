@@ -1,17 +1,16 @@
 import type { ArenaSession } from "../sdk/index.js";
 import baseStyles from "./base.css";
-import { adopt, BaseElement, el, fill, upgrade } from "./dom.js";
+import { adopt, el, fill, upgrade } from "./dom.js";
+import { SessionElement } from "./session-element.js";
 import type { ArenaWidgetElement } from "./widget-element.js";
 
 /** Draws all widgets of a session, in the order of their mounts, and follows the server by itself. */
-export class ArenaWidgetsElement extends BaseElement {
+export class ArenaWidgetsElement extends SessionElement {
   static readonly observedAttributes = ["inspectable"];
 
   readonly #list = el("div", "widgets");
   readonly #error = el("p", { className: "alert", role: "alert" });
   readonly #elements = new Map<string, ArenaWidgetElement>();
-  #session: ArenaSession | undefined;
-  #stops: Array<() => void> = [];
 
   constructor() {
     super();
@@ -21,42 +20,24 @@ export class ArenaWidgetsElement extends BaseElement {
     upgrade(this, "session");
   }
 
-  get session(): ArenaSession | undefined {
-    return this.#session;
-  }
-
-  set session(session: ArenaSession | undefined) {
-    if (session === this.#session) return;
-    this.#session = session;
-    this.#follow();
-  }
-
-  connectedCallback(): void {
-    this.#follow();
-  }
-
-  disconnectedCallback(): void {
-    this.#follow();
-  }
-
   attributeChangedCallback(name: string, _before: string | null, value: string | null): void {
     for (const element of this.#elements.values()) element.toggleAttribute(name, value !== null);
   }
 
-  #follow(): void {
-    for (const stop of this.#stops.splice(0)) stop();
+  protected override clear(): void {
     this.#elements.clear();
     fill(this.#list);
     fill(this.#error);
-    const session = this.#session;
-    if (!this.isConnected || !session) return;
+  }
+
+  protected override follow(session: ArenaSession, signal: AbortSignal): void {
     const unsubscribe = session.widgets.subscribe((change) => {
       if (change.type === "mount") this.#add(session, change.widgetId);
       if (change.type === "unmount") this.#remove(change.widgetId);
       if (change.type !== "error") fill(this.#error);
       else if (change.widgetId === undefined) fill(this.#error, change.error.message);
     });
-    this.#stops = [unsubscribe, session.widgets.watch()];
+    for (const stop of [unsubscribe, session.widgets.watch()]) signal.addEventListener("abort", () => stop());
     for (const { widgetId } of session.widgets.list()) this.#add(session, widgetId);
   }
 

@@ -1,34 +1,23 @@
 import type { ArenaSession } from "../sdk/index.js";
 import baseStyles from "./base.css";
-import { adopt, BaseElement, fill, upgrade } from "./dom.js";
+import { adopt, fill, upgrade } from "./dom.js";
 import frameStyles from "./frame.css";
 import { Frame } from "./frame.js";
 import { registry } from "./renderer.js";
 import { rendererFor } from "./renderers/index.js";
+import { SessionElement } from "./session-element.js";
 import { wordsFor } from "./words.js";
 
 /** Draws one widget of a session's store, and keeps it current in place. It is empty while that is not mounted. */
-export class ArenaWidgetElement extends BaseElement {
+export class ArenaWidgetElement extends SessionElement {
   readonly #root = this.attachShadow({ mode: "open" });
-  #session: ArenaSession | undefined;
   #widgetId = "";
-  #following: AbortController | undefined;
   #frame: Frame | undefined;
 
   constructor() {
     super();
     adopt(this.#root, baseStyles, frameStyles);
     upgrade(this, "session", "widgetId");
-  }
-
-  get session(): ArenaSession | undefined {
-    return this.#session;
-  }
-
-  set session(session: ArenaSession | undefined) {
-    if (session === this.#session) return;
-    this.#session = session;
-    this.#follow();
   }
 
   get widgetId(): string {
@@ -38,24 +27,11 @@ export class ArenaWidgetElement extends BaseElement {
   set widgetId(id: string) {
     if (id === this.#widgetId) return;
     this.#widgetId = id;
-    this.#follow();
+    this.restart();
   }
 
-  connectedCallback(): void {
-    this.#follow();
-  }
-
-  disconnectedCallback(): void {
-    this.#follow();
-  }
-
-  #follow(): void {
-    this.#following?.abort();
-    this.#clear();
-    if (!this.isConnected || !this.#session) return;
-    this.#following = new AbortController();
-    const { signal } = this.#following;
-    const unsubscribe = this.#session.widgets.subscribe((change) => {
+  protected override follow(session: ArenaSession, signal: AbortSignal): void {
+    const unsubscribe = session.widgets.subscribe((change) => {
       if (change.widgetId !== this.#widgetId) return;
       if (change.type === "error") this.#frame?.showError(change.error.message);
       else this.#draw();
@@ -70,18 +46,18 @@ export class ArenaWidgetElement extends BaseElement {
     this.#draw();
   }
 
-  #clear(): void {
+  protected override clear(): void {
     this.#frame?.drawing.end();
     this.#frame = undefined;
     fill(this.#root);
   }
 
   #draw(): void {
-    const widget = this.#session?.widgets.get(this.#widgetId);
+    const widget = this.session?.widgets.get(this.#widgetId);
     const frame = this.#frame;
-    if (!widget || frame?.words !== wordsFor(this) || frame.drawing.renderer !== rendererFor(widget)) this.#clear();
-    if (!widget || !this.#session) return;
-    this.#frame ??= new Frame(this, this.#root, this.#session, widget);
+    if (!widget || frame?.words !== wordsFor(this) || frame.drawing.renderer !== rendererFor(widget)) this.clear();
+    if (!widget || !this.session) return;
+    this.#frame ??= new Frame(this, this.#root, this.session, widget);
     this.#frame.update(widget);
   }
 }

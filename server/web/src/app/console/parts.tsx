@@ -91,6 +91,21 @@ export function Fold({ summary, children }: Parent & { summary: ComponentChildre
   );
 }
 
+/** One of `Rows`: a name and what it is about, which unfolds into the rest. */
+export function FoldRow({ name, about, children }: Parent & { name: string; about: ComponentChildren }) {
+  const summary = (
+    <>
+      <code>{name}</code>
+      {about}
+    </>
+  );
+  return (
+    <li>
+      <Fold summary={summary}>{children}</Fold>
+    </li>
+  );
+}
+
 interface FieldProps {
   label: string;
   name: string;

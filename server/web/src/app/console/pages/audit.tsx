@@ -5,7 +5,7 @@ import { Revealed } from "../../requests/revealed.js";
 import { Facts } from "../../ui/facts.js";
 import { formatTime, formatValue } from "../../ui/format.js";
 import { at, usePoll } from "../api.js";
-import { Badge, Field, Fold, Form, Loaded, Rows, Text } from "../parts.js";
+import { Badge, Field, FoldRow, Form, Loaded, Rows, Text } from "../parts.js";
 import { w } from "../words/index.js";
 
 interface Entry {
@@ -62,32 +62,31 @@ export function AuditRows({ entries }: { entries: Entry[] }) {
   return (
     <Rows of={entries} empty={w().noCalls}>
       {({ position, time, sessionId, name, params, origin, user, decision, answeredBy, outcome, durationMs }) => (
-        <li key={position}>
-          <Fold
-            summary={
-              <>
-                <code>{name}</code>
-                <small class="grow ellipsis gist">{gist(params).slice(0, 200)}</small>
-                <Badge tone={outcome === "success" ? "success" : "danger"}>{w().outcomes[outcome] ?? outcome}</Badge>
-                <small>{formatTime(time)}</small>
-              </>
-            }
-          >
-            <Facts
-              facts={[
-                [t().askedBy, [t().origins[origin.kind] ?? origin.kind, origin.id, user].filter(Boolean).join(" · ")],
-                [t().rule, decision?.rule],
-                [t().reason, decision?.reason],
-                [t().answeredBy, answeredBy],
-                [t().duration, `${Math.round(durationMs)} ms`],
-                [w().session, sessionId],
-              ]}
-            />
-            <Text label={`${t().arguments} ${position}`}>
-              <Revealed text={formatValue(params)} />
-            </Text>
-          </Fold>
-        </li>
+        <FoldRow
+          key={position}
+          name={name}
+          about={
+            <>
+              <small class="grow ellipsis gist">{gist(params).slice(0, 200)}</small>
+              <Badge tone={outcome === "success" ? "success" : "danger"}>{w().outcomes[outcome] ?? outcome}</Badge>
+              <small>{formatTime(time)}</small>
+            </>
+          }
+        >
+          <Facts
+            facts={[
+              [t().askedBy, [t().origins[origin.kind] ?? origin.kind, origin.id, user].filter(Boolean).join(" · ")],
+              [t().rule, decision?.rule],
+              [t().reason, decision?.reason],
+              [t().answeredBy, answeredBy],
+              [t().duration, `${Math.round(durationMs)} ms`],
+              [w().session, sessionId],
+            ]}
+          />
+          <Text label={`${t().arguments} ${position}`}>
+            <Revealed text={formatValue(params)} />
+          </Text>
+        </FoldRow>
       )}
     </Rows>
   );

@@ -4,7 +4,7 @@ import { IconButton, Link } from "../../ui/buttons.js";
 import { formatTime } from "../../ui/format.js";
 import { useLoad } from "../../ui/hooks.js";
 import { callTool } from "../api.js";
-import { Badge, Card, Choice, Fold, Loaded, Rows, Text, Warning } from "../parts.js";
+import { Badge, Card, Choice, FoldRow, Loaded, Rows, Text, Warning } from "../parts.js";
 import { type PageProps, pathTo } from "../place.js";
 import { w } from "../words/index.js";
 
@@ -71,19 +71,18 @@ export function Git({ workspace: { id } }: PageProps) {
           <Card title={w().commits}>
             <Rows of={commits} empty={w().noCommits}>
               {({ hash, author, date, subject }) => (
-                <li key={hash}>
-                  <Fold
-                    summary={
-                      <>
-                        <code>{hash.slice(0, 8)}</code>
-                        <span class="grow">{subject}</span>
-                        <small>{`${author.replace(/ <.*/, "")} · ${formatTime(date)}`}</small>
-                      </>
-                    }
-                  >
-                    <Diff workspace={id} query={{ revision: `${hash}^!` }} />
-                  </Fold>
-                </li>
+                <FoldRow
+                  key={hash}
+                  name={hash.slice(0, 8)}
+                  about={
+                    <>
+                      <span class="grow">{subject}</span>
+                      <small>{`${author.replace(/ <.*/, "")} · ${formatTime(date)}`}</small>
+                    </>
+                  }
+                >
+                  <Diff workspace={id} query={{ revision: `${hash}^!` }} />
+                </FoldRow>
               )}
             </Rows>
           </Card>

@@ -3,7 +3,7 @@ import { t } from "../../i18n/index.js";
 import { Facts } from "../../ui/facts.js";
 import { formatTime } from "../../ui/format.js";
 import { at, change, post, usePoll } from "../api.js";
-import { ActionButton, Badge, Card, Field, Fold, Form, Loaded, Rows, type Values } from "../parts.js";
+import { ActionButton, Badge, Card, Field, Fold, FoldRow, Form, Loaded, Rows, type Values } from "../parts.js";
 import type { PageProps } from "../place.js";
 import { w } from "../words/index.js";
 
@@ -58,28 +58,27 @@ export function Policy({ workspace }: PageProps) {
           {({ rules }) => (
             <Rows of={rules} empty={w().noRules}>
               {(rule) => (
-                <li key={rule.name}>
-                  <Fold
-                    summary={
-                      <>
-                        <code>{rule.name}</code>
-                        <small class="grow ellipsis gist">{rule.reason}</small>
-                        <Effect {...rule} />
-                      </>
-                    }
-                  >
-                    <Facts
-                      facts={[
-                        [t().reason, rule.reason],
-                        [w().writtenIn, placeOf(rule) ?? w().builtIn],
-                        ...Object.entries(rule.match).map(([name, value]): [string, string] => [
-                          name,
-                          Array.isArray(value) ? value.join(", ") : JSON.stringify(value),
-                        ]),
-                      ]}
-                    />
-                  </Fold>
-                </li>
+                <FoldRow
+                  key={rule.name}
+                  name={rule.name}
+                  about={
+                    <>
+                      <small class="grow ellipsis gist">{rule.reason}</small>
+                      <Effect {...rule} />
+                    </>
+                  }
+                >
+                  <Facts
+                    facts={[
+                      [t().reason, rule.reason],
+                      [w().writtenIn, placeOf(rule) ?? w().builtIn],
+                      ...Object.entries(rule.match).map(([name, value]): [string, string] => [
+                        name,
+                        Array.isArray(value) ? value.join(", ") : JSON.stringify(value),
+                      ]),
+                    ]}
+                  />
+                </FoldRow>
               )}
             </Rows>
           )}

@@ -1,13 +1,26 @@
 import { useState } from "preact/hooks";
 import { t } from "../../i18n/index.js";
-import { hasHidden, Revealed } from "../../requests/revealed.js";
+import { Revealed } from "../../requests/revealed.js";
 import { navigate } from "../../state/router.js";
 import { Link } from "../../ui/buttons.js";
 import { formatSize } from "../../ui/format.js";
 import { useLoad } from "../../ui/hooks.js";
 import { at, change, get, usePoll } from "../api.js";
-import { ActionButton, Badge, Card, Choice, DialogButton, Field, Fold, Loaded, Rows, Text, Warning } from "../parts.js";
+import {
+  ActionButton,
+  Badge,
+  Card,
+  Choice,
+  DialogButton,
+  Field,
+  FoldRow,
+  Loaded,
+  Rows,
+  Text,
+  Warning,
+} from "../parts.js";
 import { type PageProps, parameter, pathTo } from "../place.js";
+import { Whole } from "../whole.js";
 import { w } from "../words/index.js";
 
 interface Imported {
@@ -53,19 +66,10 @@ export function Skills({ workspace }: PageProps) {
           <Card title={w().inUse}>
             <Rows of={inUse} empty={w().noSkills}>
               {({ name, description, path, body }) => (
-                <li key={name}>
-                  <Fold
-                    summary={
-                      <>
-                        <code>{name}</code>
-                        <small class="grow ellipsis gist">{description}</small>
-                      </>
-                    }
-                  >
-                    <p class="hint">{path}</p>
-                    <Text label={name}>{body}</Text>
-                  </Fold>
-                </li>
+                <FoldRow key={name} name={name} about={<small class="grow ellipsis gist">{description}</small>}>
+                  <p class="hint">{path}</p>
+                  <Text label={name}>{body}</Text>
+                </FoldRow>
               )}
             </Rows>
           </Card>
@@ -162,18 +166,5 @@ function Review({ name }: { name: string }) {
         )}
       </Loaded>
     </Card>
-  );
-}
-
-/** Text that is about to be trusted: none of it is cut, scrolled away or invisible. */
-export function Whole({ text }: { text: string }) {
-  const lines = text.replaceAll("\r\n", "\n");
-  return (
-    <>
-      <pre class="whole">
-        <Revealed text={lines} />
-      </pre>
-      {hasHidden(lines) && <p class="caution">{t().hiddenCharacters}</p>}
-    </>
   );
 }

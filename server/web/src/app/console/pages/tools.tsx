@@ -3,9 +3,9 @@ import type { ArenaTool } from "../../../sdk/index.js";
 import { t } from "../../i18n/index.js";
 import { formatValue } from "../../ui/format.js";
 import { change, usePoll } from "../api.js";
-import { ActionButton, Badge, Card, Fold, Loaded, Rows, Text, Warning } from "../parts.js";
+import { ActionButton, Badge, Card, Fold, FoldRow, Loaded, Rows, Text, Warning } from "../parts.js";
+import { Whole } from "../whole.js";
 import { w } from "../words/index.js";
-import { Whole } from "./skills.js";
 
 interface Server {
   name: string;
@@ -116,21 +116,20 @@ function ToolList({ tools }: { tools: ArenaTool[] }) {
       />
       <Rows of={shown} empty={w().noMatch}>
         {({ name, description, source, hints, parameters }) => (
-          <li key={name}>
-            <Fold
-              summary={
-                <>
-                  <code>{name}</code>
-                  <small class="grow ellipsis gist">{description}</small>
-                  {hints.readOnly === true && <Badge tone="success">{t().readOnly}</Badge>}
-                  {source !== "builtin" && <Badge>{source || "host"}</Badge>}
-                </>
-              }
-            >
-              <p class="prose-text">{description}</p>
-              <Text label={`${t().arguments}: ${name}`}>{formatValue(parameters)}</Text>
-            </Fold>
-          </li>
+          <FoldRow
+            key={name}
+            name={name}
+            about={
+              <>
+                <small class="grow ellipsis gist">{description}</small>
+                {hints.readOnly === true && <Badge tone="success">{t().readOnly}</Badge>}
+                {source !== "builtin" && <Badge>{source || "host"}</Badge>}
+              </>
+            }
+          >
+            <p class="prose-text">{description}</p>
+            <Text label={`${t().arguments}: ${name}`}>{formatValue(parameters)}</Text>
+          </FoldRow>
         )}
       </Rows>
     </Card>
