@@ -6,7 +6,7 @@ import (
 	"net/http/httptest"
 	"strings"
 
-	"github.com/arena/arena/server/credential"
+	"github.com/arena/arena/server"
 )
 
 const (
@@ -37,7 +37,7 @@ func (s *site) bearing(token string) visitor {
 }
 
 func (s *site) operator() visitor {
-	return s.bearing(must(credential.Operator{Settings: s.host.Store()}.Rotate(s.t.Context())))
+	return s.bearing(must(server.RotateOperatorToken(s.t.Context(), s.host.Store())))
 }
 
 func (s *site) signInLink() string {

@@ -7,10 +7,7 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/policy"
-	"github.com/arena/arena/runtime/store"
-	"github.com/arena/arena/server/credential"
 	"github.com/arena/arena/server/internal/console"
-	"github.com/arena/arena/server/internal/operator"
 	"github.com/arena/arena/server/internal/tunnel"
 )
 
@@ -46,28 +43,16 @@ func (s *Server) serveGateway(listener net.Listener) (stop func()) {
 	}
 }
 
-// StartTunnel runs cloudflared with a tunnel that was created on this machine, and
-// points it at a listener that serves only /mcp. It does not wait for the connection.
-// Closing the Gateway stops it.
-func (s *Server) StartTunnel(name string) error {
+// TunnelOptions choose a Cloudflare tunnel.
+type TunnelOptions struct {
+	Name string // of one that was created on this machine; required
+}
+
+// StartTunnel runs cloudflared, and points it at a listener that serves only /mcp.
+// It does not wait for the connection. Closing the Gateway stops it.
+func (s *Server) StartTunnel(options TunnelOptions) error {
 	if s.tunnel == nil {
 		return arenaerr.Configuration.Errorf("a tunnel needs server.Options.Gateway")
 	}
-	return s.tunnel.Start(tunnel.Config{Mode: tunnel.Named, Name: name})
-}
-
-// ConsoleLink returns a link that signs a browser in, once and within ten minutes,
-// to the console of the server that listens at a host and port. That server must
-// first prove that it uses this store; anything else there is NotFound.
-func ConsoleLink(ctx context.Context, settings store.Settings, address string) (string, error) {
-	secrets := credential.Operator{Settings: settings}
-	proved, err := operator.Recognise(ctx, settings, address)
-	if err != nil {
-		return "", err
-	}
-	code, err := secrets.NewCode(ctx)
-	if err != nil {
-		return "", err
-	}
-	return "http://" + proved + operator.SignInPath + "?page=console&code=" + code, nil
+	return s.tunnel.Start(tunnel.Config{Mode: tunnel.Named, Name: options.Name})
 }

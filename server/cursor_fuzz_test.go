@@ -16,8 +16,10 @@ import (
 	arenatest "github.com/arena/arena/testing"
 )
 
+var oddCursors = []string{"", "0", "1", "2999", "+3", "-1", " 4 ", "1e3", "0x10", "९", "9223372036854775807", "99999999999999999999"}
+
 func addCursors(f *testing.F) {
-	for _, cursor := range []string{"", "0", "1", "2999", "+3", "-1", " 4 ", "1e3", "0x10", "९", "9223372036854775807", "99999999999999999999"} {
+	for _, cursor := range oddCursors {
 		f.Add(cursor)
 	}
 }
@@ -31,12 +33,12 @@ func asHeader(t *testing.T, value string) string {
 }
 
 // A stream has exactly the events after its cursor. One that names no place gets only new events.
-func FuzzChatCursor(f *testing.F) {
-	addCursors(f)
-	f.Fuzz(func(t *testing.T, cursor string) {
+func TestAChatStreamStartsAfterItsCursor(t *testing.T) {
+	s := newSite(t)
+	s.script.Otherwise(arenatest.Say("Hi."))
+	for _, cursor := range oddCursors {
 		cursor = asHeader(t, cursor)
-		c := newSite(t).open()
-		c.script.Otherwise(arenatest.Say("Hi."))
+		c := s.open()
 		c.send("one").is(t, 202)
 		old := c.listen("0").until(complete)
 		resumed := c.listen(cursor)
@@ -47,10 +49,10 @@ func FuzzChatCursor(f *testing.F) {
 		}
 		for _, e := range want {
 			if got := resumed.next(); got != e {
-				t.Fatalf("got %v, want %v", got, e)
+				t.Fatalf("after %q got %v, want %v", cursor, got, e)
 			}
 		}
-	})
+	}
 }
 
 // A replay has exactly the events after its cursor, or says that it starts again.

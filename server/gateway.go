@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 
+	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/mcp"
 	"github.com/arena/arena/executor/sandbox"
 	"github.com/arena/arena/executor/skill"
@@ -16,7 +17,7 @@ import (
 	"github.com/arena/arena/server/internal/gateway"
 	"github.com/arena/arena/server/internal/route"
 	"github.com/arena/arena/server/internal/settings"
-	"github.com/arena/arena/server/workspaces"
+	"github.com/arena/arena/server/internal/workspaces"
 )
 
 // GatewayOptions configure a [Gateway]. Only Store is required.
@@ -60,6 +61,7 @@ func NewGateway(options GatewayOptions) (*Gateway, error) {
 	if err != nil {
 		return nil, err
 	}
+	face.BuiltinApp = mcpApp
 	return &Gateway{face, func() {}}, nil
 }
 
@@ -93,11 +95,27 @@ func (g *Gateway) Address(ctx context.Context) (string, error) {
 	return net.JoinHostPort(cmp.Or(host, "127.0.0.1"), cmp.Or(port, "8789")), nil
 }
 
+// StreamOptions configure [Gateway.ServeStream]. Only MoreWorkspaces may be left out.
+type StreamOptions struct {
+	Host           *agent.Host
+	Workspace      string   // the folder that the client works in
+	MoreWorkspaces []string // as in [Options]
+	In             io.ReadCloser
+	Out            io.WriteCloser
+}
+
 // ServeStream serves one client over MCP's stdio transport, until it hangs up or
 // ctx ends. It asks for no token.
-func (g *Gateway) ServeStream(ctx context.Context, host *agent.Host, folders *workspaces.Registry, in io.ReadCloser, out io.WriteCloser) error {
-	g.face.Attach(host, folders)
-	return g.face.ServeStream(ctx, in, out)
+func (g *Gateway) ServeStream(ctx context.Context, options StreamOptions) error {
+	if options.Host == nil || options.Workspace == "" || options.In == nil || options.Out == nil {
+		return arenaerr.Configuration.Errorf("server.StreamOptions.Host, Workspace, In and Out are required")
+	}
+	folders, err := workspaces.New(options.Host.Store(), options.Workspace, options.MoreWorkspaces...)
+	if err != nil {
+		return err
+	}
+	g.face.Attach(options.Host, folders)
+	return g.face.ServeStream(ctx, options.In, options.Out)
 }
 
 // Close stops the tunnel, disconnects the clients and stops their commands.
@@ -107,15 +125,10 @@ func (g *Gateway) Close() error {
 }
 
 // mountGateway adds /mcp to the server, and makes the router that has nothing else.
-func (s *Server) mountGateway(options Options) *Server {
-	if options.Gateway == nil {
-		return s
-	}
+func (s *Server) mountGateway(options Options) {
 	s.gateway, s.gatewayListener = options.Gateway.face, options.GatewayListener
 	s.gateway.Attach(s.host, s.folders)
 	s.router.Guard.Settings = s.gateway.Settings
 	s.router.Routes = append(s.router.Routes, s.gateway.Routes()...)
 	s.gatewayRouter = &route.Router{Routes: s.gateway.Routes(), Guard: s.router.Guard, Logger: s.router.Logger}
-	s.mountConsole(options)
-	return s
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/arena/arena/server/credential"
+	"github.com/arena/arena/server"
 )
 
 const documentURL = "urn:arena:openapi"
@@ -70,7 +70,7 @@ func newAPI(t *testing.T) *api {
 		s.options.GatewayToken, s.options.ViewOrigin, s.policy = "gate", "https://views.example", askAboutRisks
 	})
 	new(gauges).addTo(s)
-	document, operator := openAPI(), must(credential.Operator{Settings: s.host.Store()}.Rotate(t.Context()))
+	document, operator := openAPI(), must(server.RotateOperatorToken(t.Context(), s.host.Store()))
 	tokens := map[string]string{"api": "secret", "gateway": "gate", "operator": operator}
 	return &api{s, document, schemasOf(document), operationsOf(document), map[string]string{}, tokens}
 }

@@ -148,6 +148,9 @@ func TestRotatingTheGatewaysTokenHoldsOnEveryServer(t *testing.T) {
 		s := newSite(t, inMemory)
 		generated := s.operator().do("GET", path, "").is(t, 200, "source", "generated").get("token")
 		s.beside().operator().do("GET", path, "").is(t, 200, "token", generated)
+		if got := must(s.handler.GatewayToken(t.Context())); got != generated {
+			t.Errorf("the host is told %q", got)
+		}
 
 		s.options.GatewayToken = "configured-token"
 		operator, gate := s.beside().operator(), s.beside()

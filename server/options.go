@@ -12,8 +12,8 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime/agent"
-	"github.com/arena/arena/server/credential"
 	"github.com/arena/arena/server/internal/auth"
+	"github.com/arena/arena/server/internal/credential"
 )
 
 // Options configure a Server. Host and Workspace are required.
@@ -24,7 +24,7 @@ type Options struct {
 	// a copy of it, and /query works in it.
 	Workspace string
 	// MoreWorkspaces are other folders, which must exist, that clients may name. Like
-	// Workspace they are trusted until the user revokes that. See [Server.Workspaces].
+	// Workspace they are trusted until the user revokes that.
 	MoreWorkspaces  []string
 	EmptyWorkspaces bool // chat sessions start with no files
 	CopyLimits      workspace.CopyLimits
@@ -62,6 +62,9 @@ type Options struct {
 	// such as https://app.example or chrome-extension://id.
 	AllowedOrigins []string
 	RateLimits     RateLimits
+	// MaxConnections is how many [Server.Serve] keeps open on each listener. One more
+	// gets a 503. Zero is 20,000.
+	MaxConnections int
 
 	// ViewListener is where Serve answers for the views of widgets, which need an
 	// origin of their own. Browsers are sent to its port, on the host that they used.
@@ -99,8 +102,8 @@ func (o Options) check() error {
 		return arenaerr.Configuration.Errorf("server.Options.GatewayListener needs a Gateway")
 	case o.APIToken != "" && o.Authenticator != nil:
 		return arenaerr.Configuration.Errorf("server.Options.Authenticator takes the place of APIToken: set only one")
-	case o.TokenRefreshLimit < 0 || min(limits.LocalSessions, limits.RemoteSessions, limits.FailedSignIns) < 0:
-		return arenaerr.Configuration.Errorf("server.Options.TokenRefreshLimit and RateLimits must not be negative")
+	case o.TokenRefreshLimit < 0 || min(o.MaxConnections, limits.LocalSessions, limits.RemoteSessions, limits.FailedSignIns) < 0:
+		return arenaerr.Configuration.Errorf("server.Options.TokenRefreshLimit, MaxConnections and RateLimits must not be negative")
 	}
 	return nil
 }

@@ -23,13 +23,11 @@ const (
 )
 
 // Serve answers the listener's connections, and those of the options' listeners, until
-// ctx ends or a listener fails.
-// Then it closes the Host, so that every stream gets the end of its turn, and
-// after that the connections. It returns nil after an orderly stop.
+// ctx ends or a listener fails. Then it closes the Host, so that every stream gets the
+// end of its turn, and after that the connections. It returns nil after an orderly stop.
 //
 // Without an APIToken or an Authenticator it refuses a listener beyond loopback,
-// with the code Configuration, and leaves the Host open.
-// It always closes the listeners.
+// with the code Configuration, and leaves the Host open. It always closes the listeners.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	if s.viewListener != nil {
 		defer s.viewListener.Close()
@@ -88,19 +86,22 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 
 // httpServer returns a server whose requests end with a context, and whose connections count as running.
 func (s *Server) httpServer(requests context.Context, handler http.Handler, running *sync.WaitGroup) *http.Server {
+	open := newConnections(s.maxConnections, s.router.Logger)
 	return &http.Server{
-		Handler:           handler,
+		Handler:           open.refusingSurplus(handler),
 		MaxHeaderBytes:    maxHeaderBytes,
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       requestTimeout,
 		IdleTimeout:       idleTimeout,
 		ErrorLog:          slog.NewLogLogger(s.router.Logger.Handler(), slog.LevelError),
 		BaseContext:       func(net.Listener) context.Context { return requests },
-		ConnState: func(_ net.Conn, state http.ConnState) {
+		ConnContext:       open.opened,
+		ConnState: func(conn net.Conn, state http.ConnState) {
 			switch state {
 			case http.StateNew:
 				running.Add(1)
 			case http.StateClosed, http.StateHijacked:
+				open.closed(conn)
 				running.Done()
 			}
 		},

@@ -1,5 +1,6 @@
-// Package server puts a host's sessions on HTTP: the chat protocol, /query, the
-// operator's routes and the web app.
+// Package server puts a host's sessions on HTTP: the chat and daemon protocols, AG-UI,
+// the AI SDK's stream, /query, the operator's routes and the web app. With a [Gateway]
+// it also serves MCP clients, and the console.
 //
 // A [Server] is an http.Handler that expects to be at the root of its origin. Rate
 // limits aside it keeps no state: tokens, history and event ids are all in the store.
@@ -7,27 +8,19 @@ package server
 
 import (
 	"cmp"
-	"context"
 	"log/slog"
 	"net"
 	"net/http"
-	"net/url"
-	"slices"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime/agent"
-	"github.com/arena/arena/server/internal/about"
-	"github.com/arena/arena/server/internal/chat"
 	"github.com/arena/arena/server/internal/console"
 	"github.com/arena/arena/server/internal/gateway"
-	"github.com/arena/arena/server/internal/operator"
-	"github.com/arena/arena/server/internal/query"
+	"github.com/arena/arena/server/internal/pages"
 	"github.com/arena/arena/server/internal/route"
-	"github.com/arena/arena/server/internal/sessions"
 	"github.com/arena/arena/server/internal/views"
-	"github.com/arena/arena/server/web"
-	"github.com/arena/arena/server/workspaces"
+	"github.com/arena/arena/server/internal/workspaces"
 )
 
 // Server is the handler of all routes. It is safe for concurrent use.
@@ -35,6 +28,8 @@ type Server struct {
 	host    *agent.Host
 	router  route.Router
 	folders *workspaces.Registry
+
+	maxConnections int
 
 	views        *views.Face
 	viewListener net.Listener // may be nil
@@ -67,53 +62,30 @@ func New(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	host, logger := options.Host, cmp.Or(options.Logger, slog.Default())
-	viewFace := &views.Face{Host: host, Origin: viewOrigin, Logger: logger}
-	chatFace := &chat.Face{Host: host, Guard: guard, Tenant: options.Tenant, CopyLimits: options.CopyLimits}
-	if !options.EmptyWorkspaces {
-		chatFace.CopyFrom = base.Dir()
+	logger := cmp.Or(options.Logger, slog.Default())
+	site := pages.New(webFiles, "web/dist", viewOrigin.FrameSource)
+	s := &Server{
+		host: options.Host, folders: folders, maxConnections: cmp.Or(options.MaxConnections, defaultMaxConnections),
+		router: route.Router{Pages: site, IsPage: site.Has, Guard: guard, Logger: logger},
+		views:  &views.Face{Host: options.Host, Origin: viewOrigin, Logger: logger}, viewListener: options.ViewListener,
 	}
-	s := &Server{host: host, folders: folders, views: viewFace, viewListener: options.ViewListener, router: route.Router{
-		Pages: web.Handler(viewOrigin.FrameSource), IsPage: web.Serves,
-		Routes: slices.Concat(
-			(&about.Face{Host: host, Guard: guard, Sandboxed: options.Sandboxed}).Routes(),
-			chatFace.Routes(),
-			threadRoutes(chatFace),
-			viewFace.Routes(),
-			(&sessions.Face{Host: host, Guard: guard}).Routes(),
-			(&query.Face{Host: host, Guard: guard, Workspaces: folders, Workspace: base.Dir()}).Routes(),
-			daemonRoutes(options, guard, folders),
-			operator.Workspaces{Registry: folders}.Routes(),
-			(&operator.Face{Host: host, Guard: guard}).Routes(),
-		),
-		Guard:  guard,
-		Logger: logger,
-	}}
-	return s.mountGateway(options), nil
+	s.router.Routes = s.routes(options, base.Dir())
+	if options.Gateway != nil {
+		s.mountGateway(options)
+		s.mountConsole(options)
+	}
+	return s, nil
 }
 
 // ServeHTTP answers one request.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.router.ServeHTTP(w, r) }
 
-// Workspaces returns the registry of the real folders that clients may name.
-func (s *Server) Workspaces() *workspaces.Registry { return s.folders }
-
 // Views returns the handler of the views' origin, for a host that listens by itself.
 // It belongs at the root of Options.ViewOrigin, with nothing else beside it.
 func (s *Server) Views() http.Handler { return s.views }
 
-// SignInLink returns a link that signs a browser in as the operator, once and
-// within ten minutes. Origin is where that browser finds the server, such as
-// http://127.0.0.1:3000. The link is good for any server on the same store.
-func (s *Server) SignInLink(ctx context.Context, origin string) (string, error) {
-	link, err := url.Parse(origin)
-	if err != nil || link.Host == "" || link.Scheme != "http" && link.Scheme != "https" {
-		return "", arenaerr.Configuration.Errorf("a sign-in link needs the server's origin, such as http://127.0.0.1:3000, not %.200q", origin)
-	}
-	code, err := s.router.Guard.Operator.NewCode(ctx)
-	if err != nil {
-		return "", err
-	}
-	link.Path, link.RawQuery = operator.SignInPath, "code="+code
-	return link.String(), nil
+// Guarded puts the server's checks of Host and Origin before pages that the host
+// serves by itself, such as metrics. It passes on GET and HEAD, and asks for no credential.
+func (s *Server) Guarded(own http.Handler) http.Handler {
+	return &route.Router{Pages: own, IsPage: func(string) bool { return true }, Guard: s.router.Guard, Logger: s.router.Logger}
 }

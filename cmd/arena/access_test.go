@@ -2,7 +2,9 @@ package main_test
 
 import (
 	"maps"
+	"net"
 	"net/http"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -112,4 +114,15 @@ func TestAllowListsAndRateLimits(t *testing.T) {
 		wantStatus(t, first, http.MethodPost, server.URL+create, token, newSession, "Via", "proxy")
 		wantStatus(t, http.StatusTooManyRequests, http.MethodPost, server.URL+create, token, newSession, "Via", "proxy")
 	}
+}
+
+func TestConnectionsAreLimited(t *testing.T) {
+	server := arenabin.New(t, "ARENA_MAX_CONNECTIONS=1").Serve()
+	held, err := net.Dial("tcp", strings.TrimPrefix(server.URL, "http://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer held.Close()
+	wantStatus(t, http.StatusServiceUnavailable, http.MethodPost, server.URL+"/api/chat/trigger-session", "", newSession)
+	contains(t, server.Stop(os.Kill).Stderr, "ARENA_MAX_CONNECTIONS")
 }

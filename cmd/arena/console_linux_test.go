@@ -1,6 +1,7 @@
 package main_test
 
 import (
+	"io/fs"
 	"net/http"
 	"net/url"
 	"os"
@@ -80,4 +81,31 @@ func TestANamedTunnelLastsAsLongAsTheServer(t *testing.T) {
 	if absent.Code == 0 || !strings.Contains(absent.Stderr, "install it") {
 		t.Errorf("without cloudflared: %+v", absent)
 	}
+}
+
+func TestFilesWithATokenInClearAreTheOwnersAlone(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0)) // so that only Arena keeps others out
+	path, _ := standIn(t, "cloudflared", "exec sleep 60")
+	arena := arenabin.New(t, path, "ARENA_GATEWAY_PORT=0")
+	server, operator := arena.Serve(), rotate(t, arena, "operator")
+	routes, tunnel := server.URL+"/api/operator/", "the-tunnels-own-token"
+	wantStatus(t, http.StatusNoContent, http.MethodPost, routes+"tunnel/start", operator, encode(args{"mode": "token", "token": tunnel}))
+	gateway := decode[struct{ Token string }](t, request(t, http.MethodGet, routes+"tokens/gateway", operator, "")).Token
+	succeeded(t, arena.Run("store", "backup", filepath.Join(arena.Home, "backup.db")))
+
+	for _, token := range []string{tunnel, gateway} {
+		holders := 0
+		err := filepath.Walk(arena.Home, func(path string, info fs.FileInfo, err error) error {
+			if err == nil && info.Mode().IsRegular() && strings.Contains(read(t, "", path), token) {
+				if holders++; info.Mode().Perm() != 0o600 {
+					t.Errorf("%s has the mode %v", path, info.Mode())
+				}
+			}
+			return err
+		})
+		if err != nil || holders < 2 {
+			t.Errorf("%d files hold %s, want the store and its backup: %v", holders, token, err)
+		}
+	}
+	lacks(t, server.Stop(syscall.SIGTERM).Stderr, tunnel, gateway)
 }

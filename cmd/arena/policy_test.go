@@ -142,7 +142,7 @@ func TestAuditFiltersAndHidesSecrets(t *testing.T) {
 
 	for flags, want := range map[string]string{
 		"":                                  "write_file read_file edit_file",
-		"--session s":                       "write_file read_file",
+		"--session-id s":                    "write_file read_file",
 		"--tool [we]*":                      "write_file edit_file",
 		"--origin host":                     "edit_file",
 		"--outcome denied":                  "read_file",

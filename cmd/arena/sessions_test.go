@@ -44,7 +44,7 @@ func TestCompletionOffersSessionsAndTools(t *testing.T) {
 	for want, typed := range map[string][]string{
 		"notes\tGreet\n": {"sessions", "show", "n"},
 		"notes\t":        {"tui", "--session-id", ""},
-		"notes":          {"audit", "--session", ""},
+		"notes":          {"audit", "--session-id", ""},
 		"own\t":          {"tools", "call", "o"},
 		"write_file\t":   {"policy", "check", "wr"},
 		"stream-json\n":  {"--output", ""},

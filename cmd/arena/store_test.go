@@ -36,6 +36,10 @@ func TestStoreMovesToPostgreSQLAndBack(t *testing.T) {
 	contains(t, succeeded(t, arena.Run("store", "copy")).Stdout, "sessions: 1,")
 	failed(t, arena.Run("store", "copy"), "not empty")
 	contains(t, succeeded(t, arena.Run("store", "check", "--json")).Stdout, totals)
+	// The settings hold tokens in clear. An empty list of grants leaves all to the owner.
+	pgtest.Exec(t, url, `DO $$ BEGIN
+		ASSERT (SELECT bool_and(nspacl IS NULL AND relacl IS NULL) FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = 'arena');
+	END $$`)
 	succeeded(t, arena.Run("-p", "again"))
 	audit := succeeded(t, arena.Run("audit", "--json")).Stdout
 	contains(t, audit, "write_file", "content")

@@ -150,6 +150,34 @@ func TestAPromptWaitsForTheUsersServers(t *testing.T) {
 	contains(t, succeeded(t, arena.Run("-p", "Note it")).Stderr, "have not connected after 1s", "notes")
 }
 
+func TestAFailingServerIsANoticeAndNoLogLine(t *testing.T) {
+	const secret = "in-the-name-of-the-program"
+	arena := arenabin.New(t, "ARENA_API_KEY="+secret)
+	write(t, arena.Home, "mcp.json", encode(args{"mcpServers": args{"lost": args{"command": filepath.Join(t.TempDir(), secret)}}}))
+	write(t, arena.Home, "tools/word.js", scriptThat("return 'said'"))
+	called := succeeded(t, callTool(arena, "word", args{}))
+	contains(t, called.Stderr, "arena: MCP ", "lost", "[redacted]")
+	lacks(t, called.Stderr, "level=", "time=", secret)
+
+	arena.Env = append(arena.Env, "ARENA_LOG_FORMAT=json")
+	contains(t, succeeded(t, callTool(arena, "word", args{})).Stderr, `"level":"WARN"`)
+}
+
+func TestTheToolsOfAFurtherWorkspaceAreNamedAsUnused(t *testing.T) {
+	arena, further, bare := arenabin.New(t), t.TempDir(), t.TempDir()
+	write(t, arena.Workspace, "mcp.json", "{}")
+	write(t, further, ".mcp.json", "{}")
+	write(t, further, ".arena/tools/word.js", scriptThat("return 'said'"))
+	served := arena.Serve("--workspace", ".", "--workspace", further, "--workspace", bare, "--workspace", ".").Stderr()
+	arena.Env = append(arena.Env, "ARENA_WORKSPACE_ROOTS="+further)
+	for _, told := range []string{served, succeeded(t, arena.Run("mcp", "--workspace", ".")).Stderr} {
+		contains(t, told, filepath.Join(".arena", "tools")+" is not loaded", ".mcp.json is not loaded")
+		if strings.Count(told, "from the first workspace") != 2 {
+			t.Errorf("the start says %q", told)
+		}
+	}
+}
+
 func TestACallApprovedWhileTheServerWasDownFindsItsTool(t *testing.T) {
 	arena := arenabin.New(t)
 	servers, dir := mcpFile(t, "notes")

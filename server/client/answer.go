@@ -27,14 +27,14 @@ type Approval struct {
 
 // Question is one question of a request.
 type Question struct {
-	ID                  string   `json:"id"`
-	Question            string   `json:"question"`
-	Options             []Option `json:"options"`
-	AllowCustomResponse *bool    `json:"allowCustomResponse"` // nil allows it
+	ID                  string           `json:"id"`
+	Question            string           `json:"question"`
+	Options             []QuestionOption `json:"options"`
+	AllowCustomResponse *bool            `json:"allowCustomResponse"` // nil allows it
 }
 
-// Option is one answer on offer.
-type Option struct {
+// QuestionOption is one answer on offer.
+type QuestionOption struct {
 	ID          string `json:"id"`
 	Label       string `json:"label"`
 	Description string `json:"description"`

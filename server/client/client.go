@@ -57,8 +57,8 @@ type Credentials struct {
 	Expires   time.Time `json:"expiresAt,omitzero"`
 }
 
-// Locale is the user's day and place, for the model.
-type Locale struct {
+// SessionOptions tell a new session's model the user's day and place. All may be left out.
+type SessionOptions struct {
 	Date     string   `json:"currentDate"` // YYYY-MM-DD; empty is today on this machine
 	Timezone string   `json:"timezone"`    // an IANA name; empty is UTC
 	Location Location `json:"location,omitzero"`
@@ -72,9 +72,9 @@ type Location struct {
 }
 
 // Create makes a session.
-func (c *Client) Create(ctx context.Context, locale Locale) (*Session, error) {
-	locale.Date, locale.Timezone = cmp.Or(locale.Date, time.Now().Format(time.DateOnly)), cmp.Or(locale.Timezone, "UTC")
-	return c.admit(ctx, "/api/chat/trigger-session", locale)
+func (c *Client) Create(ctx context.Context, options SessionOptions) (*Session, error) {
+	options.Date, options.Timezone = cmp.Or(options.Date, time.Now().Format(time.DateOnly)), cmp.Or(options.Timezone, "UTC")
+	return c.admit(ctx, "/api/chat/trigger-session", options)
 }
 
 // Open gets a further token of a session that the caller owns. Earlier ones stay good.

@@ -176,7 +176,7 @@ func TestManagingSessionsAndRefusals(t *testing.T) {
 
 	_, err := client.New("localhost:3000", client.Options{})
 	wantError(t, err, arenaerr.Configuration)
-	_, err = s.client(client.Options{APIToken: "wrong"}).Create(s.ctx, client.Locale{})
+	_, err = s.client(client.Options{APIToken: "wrong"}).Create(s.ctx, client.SessionOptions{})
 	wantError(t, err, arenaerr.Unauthenticated)
 	_, err = arena.Resume(client.Credentials{SessionID: session.ID(), Token: "wrong"}).Run(s.ctx, hello, nil)
 	wantError(t, err, arenaerr.Unauthenticated)

@@ -17,7 +17,7 @@ func Example() {
 	if err != nil {
 		log.Panic(err)
 	}
-	session, err := arena.Create(ctx, client.Locale{})
+	session, err := arena.Create(ctx, client.SessionOptions{})
 	if err != nil {
 		log.Panic(err)
 	}

@@ -117,7 +117,7 @@ func (s *site) client(options client.Options) *client.Client {
 func (s *site) session() *client.Session { return s.sessionThrough(http.DefaultTransport.RoundTrip) }
 
 func (s *site) sessionThrough(transport roundTripper) *client.Session {
-	return must(s.client(client.Options{HTTPClient: &http.Client{Transport: transport}}).Create(s.ctx, client.Locale{}))
+	return must(s.client(client.Options{HTTPClient: &http.Client{Transport: transport}}).Create(s.ctx, client.SessionOptions{}))
 }
 
 type greeter struct{}

@@ -11,7 +11,7 @@ import (
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/runtime/agent"
-	"github.com/arena/arena/server/credential"
+	"github.com/arena/arena/server/internal/credential"
 	"github.com/arena/arena/server/internal/settings"
 )
 

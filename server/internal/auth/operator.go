@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	arenaerr "github.com/arena/arena/errors"
-	"github.com/arena/arena/server/credential"
+	"github.com/arena/arena/server/internal/credential"
 )
 
 // maxCookies is how many of one name are tried. A page on another port can add

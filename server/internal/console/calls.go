@@ -5,19 +5,13 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/google/uuid"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/runtime"
-	"github.com/arena/arena/runtime/agent"
-	"github.com/arena/arena/runtime/policy"
 	"github.com/arena/arena/server/internal/auth"
 	"github.com/arena/arena/server/internal/workbench"
 )
@@ -29,12 +23,6 @@ var (
 	readingTools = []string{"list_files", "read_file"} // which need no trust in the folder
 	workingTools = []string{"write_file", "git_status", "git_diff", "git_log"}
 )
-
-// sessions are this process's, by folder. The registry of workspaces bounds them.
-type sessions struct {
-	mu  sync.Mutex
-	ids map[string]string
-}
 
 func (f *Face) callTool(w http.ResponseWriter, r *http.Request, _ auth.Caller) error {
 	folder, err := f.Workspaces.Find(r.Context(), r.PathValue("workspace"))
@@ -61,34 +49,12 @@ func (f *Face) callTool(w http.ResponseWriter, r *http.Request, _ auth.Caller) e
 }
 
 func (f *Face) call(ctx context.Context, dir string, call runtime.Call) runtime.ToolResult {
-	session, err := f.sessionIn(ctx, dir)
+	session, err := f.sessions.In(ctx, f.Host, dir, originID+"-")
 	if err != nil {
 		return executor.Normalize(nil, err)
 	}
 	call.Origin = executor.Origin{Kind: executor.FromHost, ID: originID}
 	return session.Call(ctx, call)
-}
-
-// sessionIn returns the folder's session, and makes one if there is none or it was deleted.
-func (f *Face) sessionIn(ctx context.Context, dir string) (*agent.Session, error) {
-	f.sessions.mu.Lock()
-	defer f.sessions.mu.Unlock()
-	if id := f.sessions.ids[dir]; id != "" {
-		if session, err := f.Host.Open(ctx, id); !errors.Is(err, arenaerr.NotFound) {
-			return session, err
-		}
-	}
-	session, err := f.Host.Create(ctx, agent.SessionOptions{
-		ID: originID + "-" + uuid.NewString(), Hidden: true, Setup: agent.Setup{Workspace: dir, Profile: policy.Gateway},
-	})
-	if err != nil {
-		return nil, err
-	}
-	if f.sessions.ids == nil {
-		f.sessions.ids = map[string]string{}
-	}
-	f.sessions.ids[dir] = session.ID()
-	return session, nil
 }
 
 // markEditable says whether saving the text that was read gives the file's very

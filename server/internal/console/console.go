@@ -7,13 +7,13 @@ import (
 
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/runtime/policy"
-	"github.com/arena/arena/server/credential"
 	"github.com/arena/arena/server/internal/auth"
+	"github.com/arena/arena/server/internal/credential"
 	"github.com/arena/arena/server/internal/gateway"
 	"github.com/arena/arena/server/internal/httpjson"
 	"github.com/arena/arena/server/internal/route"
 	"github.com/arena/arena/server/internal/workbench"
-	"github.com/arena/arena/server/workspaces"
+	"github.com/arena/arena/server/internal/workspaces"
 )
 
 const root = "/api/operator"
@@ -31,7 +31,7 @@ type Face struct {
 	Policy       *policy.Policy  // may be nil
 	ToolProblems func() []string // may be nil
 
-	sessions sessions
+	sessions gateway.Sessions
 }
 
 // Routes returns the face's table, all of which is the operator's.

@@ -28,8 +28,7 @@ import (
 	"github.com/arena/arena/runtime/policy"
 	"github.com/arena/arena/runtime/store/sqlite"
 	"github.com/arena/arena/server"
-	"github.com/arena/arena/server/credential"
-	"github.com/arena/arena/server/workspaces"
+	"github.com/arena/arena/server/internal/workspaces"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -51,6 +50,7 @@ type site struct {
 	host    *agent.Host
 	gateway *server.Gateway
 	server  *server.Server
+	folders *workspaces.Registry
 	client  *http.Client
 
 	url, token string // the operator's
@@ -81,8 +81,9 @@ func newSite(t *testing.T, env map[string]string, adjust ...func(*server.Options
 		change(&options)
 	}
 	s.server = must(server.New(options))
-	primary, listener := must(s.server.Workspaces().Primary(t.Context())), listen()
-	s.url, s.token = "http://"+listener.Addr().String(), must(credential.Operator{Settings: db}.Rotate(t.Context()))
+	s.folders = must(workspaces.New(db, options.Workspace))
+	primary, listener := must(s.folders.Primary(t.Context())), listen()
+	s.url, s.token = "http://"+listener.Addr().String(), must(server.RotateOperatorToken(t.Context(), db))
 	s.dir, s.in = primary.Dir, "workspaces/"+primary.ID
 	ctx, stop := context.WithCancel(context.Background())
 	served := make(chan error)
@@ -99,7 +100,7 @@ func newSite(t *testing.T, env map[string]string, adjust ...func(*server.Options
 func listen() net.Listener { return must(net.Listen("tcp", "127.0.0.1:0")) }
 
 func (s *site) addWorkspace() workspaces.Workspace {
-	return must(s.server.Workspaces().Add(s.Context(), s.TempDir(), workspaces.AddOptions{}))
+	return must(s.folders.Add(s.Context(), s.TempDir(), workspaces.AddOptions{}))
 }
 
 type reply struct {

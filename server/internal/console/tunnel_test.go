@@ -84,7 +84,7 @@ func TestAForeignCloudflaredIsNoticedAndLeftAlone(t *testing.T) {
 	if err := foreign.Start(); err != nil {
 		t.Fatal(err)
 	}
-	if err := s.server.StartTunnel("home"); err != nil {
+	if err := s.server.StartTunnel(server.TunnelOptions{Name: "home"}); err != nil {
 		t.Error(err)
 	}
 	pid := fmt.Sprint(foreign.Process.Pid)

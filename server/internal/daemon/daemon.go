@@ -14,7 +14,7 @@ import (
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/server/internal/auth"
 	"github.com/arena/arena/server/internal/route"
-	"github.com/arena/arena/server/workspaces"
+	"github.com/arena/arena/server/internal/workspaces"
 )
 
 // Face serves the daemon protocol.

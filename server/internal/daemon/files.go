@@ -12,7 +12,7 @@ import (
 	"github.com/arena/arena/server/internal/auth"
 	"github.com/arena/arena/server/internal/httpjson"
 	"github.com/arena/arena/server/internal/route"
-	"github.com/arena/arena/server/workspaces"
+	"github.com/arena/arena/server/internal/workspaces"
 )
 
 const maxListed = 2000

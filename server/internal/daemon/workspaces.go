@@ -10,7 +10,7 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/server/internal/auth"
 	"github.com/arena/arena/server/internal/httpjson"
-	"github.com/arena/arena/server/workspaces"
+	"github.com/arena/arena/server/internal/workspaces"
 )
 
 const features = `health capabilities session_create session_scope_override session_id_override session_startup_config

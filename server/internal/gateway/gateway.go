@@ -23,7 +23,7 @@ import (
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/runtime/store"
 	"github.com/arena/arena/server/internal/settings"
-	"github.com/arena/arena/server/workspaces"
+	"github.com/arena/arena/server/internal/workspaces"
 )
 
 const (
@@ -56,6 +56,8 @@ type Face struct {
 	Todos    *todo.Board      // a scope is a workspace's folder
 	Memories *memory.Bank     // and so is a project
 
+	BuiltinApp string // the page that draws the built-in widgets
+
 	host    *agent.Host
 	folders *workspaces.Registry
 
@@ -66,7 +68,7 @@ type Face struct {
 
 	own      ownTools
 	catalog  catalog
-	sessions sessions
+	sessions Sessions
 	watches  watches
 	peers    sync.Map // of *peer, by the id of a running call
 	parked   sync.Map // of *peer, by the state that its client will send back

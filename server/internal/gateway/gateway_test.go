@@ -21,7 +21,7 @@ import (
 	"github.com/arena/arena/server/internal/auth"
 	"github.com/arena/arena/server/internal/gateway"
 	"github.com/arena/arena/server/internal/settings"
-	"github.com/arena/arena/server/workspaces"
+	"github.com/arena/arena/server/internal/workspaces"
 	"github.com/arena/arena/widget"
 )
 

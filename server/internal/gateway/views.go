@@ -12,7 +12,6 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/arena/arena/server/web"
 	"github.com/arena/arena/widget"
 )
 
@@ -47,7 +46,7 @@ func typeOf(o offer, types []widget.Type) (widget.Type, bool) {
 func viewOf(o offer, types []widget.Type) string {
 	t, drawn := typeOf(o, types)
 	switch {
-	case o.Source == builtinSource && o.Name == "show_widget" && web.MCPApp() != "":
+	case o.Source == builtinSource && o.Name == "show_widget":
 		return builtinView
 	case !drawn:
 		return ""
@@ -80,7 +79,7 @@ func (f *Face) readView(address string) *sdk.ResourceContents {
 			continue
 		}
 		if address == builtinView {
-			return &sdk.ResourceContents{URI: address, MIMEType: appMediaType, Text: web.MCPApp(), Meta: sdk.Meta{"ui": map[string]any{"prefersBorder": true}}}
+			return &sdk.ResourceContents{URI: address, MIMEType: appMediaType, Text: f.BuiltinApp, Meta: sdk.Meta{"ui": map[string]any{"prefersBorder": true}}}
 		}
 		if t, drawn := typeOf(o, f.host.WidgetTypes().Types()); drawn {
 			return &sdk.ResourceContents{URI: address, MIMEType: appMediaType, Text: adapt(o, t, offers), Meta: sdk.Meta{"ui": uiMeta(t.View)}}

@@ -68,7 +68,12 @@ func Stream(w http.ResponseWriter, fill func(*jsonout.Writer) error) error {
 // Fail answers with an error.
 func Fail(w http.ResponseWriter, err *arenaerr.Error) error {
 	SetFailureHeaders(w, err)
-	return Reply(w, Status(err.Code), map[string]string{"error": err.Error(), "code": string(err.Code)})
+	return FailWith(w, Status(err.Code), err)
+}
+
+// FailWith answers with an error, under another status than its code's.
+func FailWith(w http.ResponseWriter, status int, err *arenaerr.Error) error {
+	return Reply(w, status, map[string]string{"error": err.Error(), "code": string(err.Code)})
 }
 
 // SetFailureHeaders sets the headers that go with an error, whatever its body.

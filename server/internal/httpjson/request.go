@@ -62,3 +62,10 @@ func ReadUpTo(r *http.Request, limit int, into any) error {
 func Mismatch(err error) bool {
 	return errors.As(err, new(*json.UnmarshalTypeError))
 }
+
+// MaxDrainBytes is how much of a refused request's body is read and dropped.
+const MaxDrainBytes = 64 << 20
+
+// Drain comes before a refusal: a client that is cut off while it sends sees a reset,
+// and not the reason.
+func Drain(r *http.Request) { _, _ = io.CopyN(io.Discard, r.Body, MaxDrainBytes) }

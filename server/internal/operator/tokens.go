@@ -3,8 +3,8 @@ package operator
 import (
 	"net/http"
 
-	"github.com/arena/arena/server/credential"
 	"github.com/arena/arena/server/internal/auth"
+	"github.com/arena/arena/server/internal/credential"
 	"github.com/arena/arena/server/internal/httpjson"
 )
 

@@ -6,7 +6,7 @@ import (
 	"github.com/arena/arena/server/internal/auth"
 	"github.com/arena/arena/server/internal/httpjson"
 	"github.com/arena/arena/server/internal/route"
-	"github.com/arena/arena/server/workspaces"
+	"github.com/arena/arena/server/internal/workspaces"
 )
 
 // Workspaces serves the operator's routes for the registry of workspaces.

@@ -19,8 +19,8 @@ import (
 	"github.com/arena/arena/server/internal/auth"
 	"github.com/arena/arena/server/internal/httpjson"
 	"github.com/arena/arena/server/internal/route"
+	"github.com/arena/arena/server/internal/workspaces"
 	"github.com/arena/arena/server/streamjson"
-	"github.com/arena/arena/server/workspaces"
 )
 
 // Face serves /query.

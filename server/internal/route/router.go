@@ -3,7 +3,6 @@ package route
 
 import (
 	"errors"
-	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -15,9 +14,6 @@ import (
 	"github.com/arena/arena/server/internal/auth"
 	"github.com/arena/arena/server/internal/httpjson"
 )
-
-// maxDrainBytes is how much of a refused request's body is read and dropped.
-const maxDrainBytes = 64 << 20
 
 var errStorage = arenaerr.Storage.Errorf("the server cannot use its storage now: try again, or see its log for the cause")
 
@@ -109,9 +105,8 @@ func (rt *Router) fail(w *response, r *http.Request, route Route, err *arenaerr.
 	if w.begun {
 		panic(http.ErrAbortHandler) // so that the client cannot take a part for the whole
 	}
-	// A client that is cut off while it sends sees a reset, and not the reason.
-	if r.Header.Get("Expect") == "" && r.ContentLength <= maxDrainBytes {
-		_, _ = io.CopyN(io.Discard, r.Body, maxDrainBytes)
+	if r.Header.Get("Expect") == "" && r.ContentLength <= httpjson.MaxDrainBytes {
+		httpjson.Drain(r)
 	}
 	if route.Fail == nil {
 		route.Fail = httpjson.Fail

@@ -96,6 +96,18 @@ func (b Batch) Named(id int64, name string, data any) {
 	b.Data(data)
 }
 
+// Data writes an event that has no id, and a JSON value as its data.
+func (b Batch) Data(data any) {
+	b.out.Raw("data: ")
+	b.out.Value(data)
+	b.out.Raw("\n\n")
+}
+
+// Line writes an event that has no id, and one line of text as its data.
+func (b Batch) Line(text string) {
+	b.out.Raw("data: " + text + "\n\n")
+}
+
 // LongEvent writes an event whose one line of data comes in pieces.
 func (b Batch) LongEvent(id int64, data func(*jsonout.Writer) error) error {
 	b.begin(id)

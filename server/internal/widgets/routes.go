@@ -53,7 +53,7 @@ func setState(w http.ResponseWriter, r *http.Request, target agent.Widget) error
 	revision, err := target.SetState(r.Context(), *body.Revision, body.State)
 	switch {
 	case errors.Is(err, arenaerr.Validation):
-		return httpjson.Reply(w, http.StatusUnprocessableEntity, object{"error": err.Error(), "code": arenaerr.Validation})
+		return httpjson.FailWith(w, http.StatusUnprocessableEntity, arenaerr.Validation.Errorf("%w", err))
 	case errors.Is(err, arenaerr.Conflict):
 		now, gone := target.Get(r.Context())
 		if gone != nil {

@@ -4,7 +4,6 @@ package workbench
 
 import (
 	"errors"
-	"io"
 	"net/http"
 	"sync"
 
@@ -14,9 +13,6 @@ import (
 	"github.com/arena/arena/server/internal/httpjson"
 	"github.com/arena/arena/server/internal/route"
 )
-
-// maxDrainBytes is how much of a body that is too large is read and dropped.
-const maxDrainBytes = 64 << 20
 
 type object = map[string]any
 
@@ -51,8 +47,7 @@ func WithSizeStatus(handle route.Handler) route.Handler {
 		if !errors.Is(err, arenaerr.Limit) {
 			return err
 		}
-		// A client that is cut off while it sends sees a reset, and not the reason.
-		_, _ = io.CopyN(io.Discard, r.Body, maxDrainBytes)
-		return httpjson.Reply(w, http.StatusRequestEntityTooLarge, object{"error": err.Error(), "code": arenaerr.Limit})
+		httpjson.Drain(r)
+		return httpjson.FailWith(w, http.StatusRequestEntityTooLarge, arenaerr.Limit.Errorf("%w", err))
 	}
 }

@@ -97,7 +97,7 @@ func open(ctx context.Context, settings *config.Settings, options Options, pipel
 	if err != nil {
 		return nil, err
 	}
-	a := &App{Logger: newLogger(settings), settings: settings, store: newGatedStore(db, !options.Guest)}
+	a := &App{Logger: newLogger(settings, !options.Guest), settings: settings, store: newGatedStore(db, !options.Guest)}
 	defer func() {
 		if err != nil {
 			err = errors.Join(err, a.Close())

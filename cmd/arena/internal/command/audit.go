@@ -48,7 +48,7 @@ func auditCommand() *cobra.Command {
 		},
 	}
 	set := cmd.Flags()
-	set.StringVar(&flags.session, "session", "", "only this session's `id`")
+	set.StringVar(&flags.session, "session-id", "", "only the session with this `id`")
 	set.StringVar(&flags.tool, "tool", "", "only tools that match this `glob`")
 	set.StringVar(&flags.origin, "origin", "", "only this `caller`: "+strings.Join(origins, ", "))
 	set.StringVar(&flags.outcome, "outcome", "", "only this `outcome`: success, failure, unknown, or an error's code such as denied")

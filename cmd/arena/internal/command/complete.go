@@ -25,7 +25,6 @@ const (
 func addCompletions(cmd *cobra.Command) {
 	flags := map[string]cobra.CompletionFunc{
 		"session-id": completeSessions,
-		"session":    completeSessions,
 		"tool":       completeTools,
 		"output":     cobra.FixedCompletions([]string{textOutput, jsonOutput, streamJSONOutput}, cobra.ShellCompDirectiveNoFileComp),
 		"mode":       cobra.FixedCompletions(tui.Modes, cobra.ShellCompDirectiveNoFileComp),

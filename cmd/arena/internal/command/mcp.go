@@ -15,7 +15,6 @@ import (
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/server"
-	"github.com/arena/arena/server/workspaces"
 )
 
 func mcpCommand() *cobra.Command {
@@ -69,15 +68,12 @@ func serveStdio(ctx context.Context, dirs []string, options app.Options) (err er
 		return err
 	}
 	defer func() { err = cmp.Or(err, a.Close()) }()
-	folders, err := workspaces.New(a.Host.Store(), dirs[0], dirs[1:]...)
-	if err != nil {
-		return err
-	}
+	reportUnusedTools(a, folder, dirs[1:])
 	if err := a.LoadTools(ctx, folder, false); err != nil {
 		return err
 	}
 	a.Toolbox.Follow()
-	return a.Gateway.ServeStream(ctx, a.Host, folders, os.Stdin, os.Stdout)
+	return a.Gateway.ServeStream(ctx, server.StreamOptions{Host: a.Host, Workspace: dirs[0], MoreWorkspaces: dirs[1:], In: os.Stdin, Out: os.Stdout})
 }
 
 // listenForGateway returns the further listener, or nil if the settings want none.

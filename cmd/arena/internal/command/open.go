@@ -54,7 +54,7 @@ func openRunning(ctx context.Context, settings *config.Settings, host string, fl
 // reachOut starts what --tunnel and --open ask for, for a server that is about to answer.
 func reachOut(ctx context.Context, web *server.Server, a *app.App, host string, port int, flags serveFlags) error {
 	if flags.tunnel != "" {
-		if err := web.StartTunnel(flags.tunnel); err != nil {
+		if err := web.StartTunnel(server.TunnelOptions{Name: flags.tunnel}); err != nil {
 			return arenaerr.From(err, arenaerr.Configuration).Code.Errorf("--tunnel: %w", err)
 		}
 		terminal.Notify("started the tunnel %s; the console has its state and its log", flags.tunnel)

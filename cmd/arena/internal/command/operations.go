@@ -6,13 +6,18 @@ import (
 	"net/http"
 	"time"
 
+	"golang.org/x/net/netutil"
+
 	"github.com/arena/arena/cmd/arena/internal/app"
 	"github.com/arena/arena/cmd/arena/internal/terminal"
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/server"
 )
 
-const scrapeTimeout = 30 * time.Second
+const (
+	scrapeTimeout = 30 * time.Second
+	maxScrapers   = 64
+)
 
 // serveMetrics answers on a port of its own beside the server's address, so that
 // a scraper needs no credential that opens anything else.
@@ -28,7 +33,7 @@ func serveMetrics(a *app.App, guard *server.Server, beside *net.TCPAddr, port in
 	routes.Handle("GET /metrics", a.Metrics)
 	web := &http.Server{Handler: guard.Guarded(routes), ReadTimeout: scrapeTimeout, WriteTimeout: scrapeTimeout}
 	stopped := make(chan error)
-	go func() { stopped <- web.Serve(listener) }()
+	go func() { stopped <- web.Serve(netutil.LimitListener(listener, maxScrapers)) }()
 	terminal.Notify("metrics are at http://%s/metrics", listener.Addr())
 	return func() {
 		_ = web.Close() // a scrape that is cut is made again

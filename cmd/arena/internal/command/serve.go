@@ -113,6 +113,7 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 	}
 	defer stopMetrics()
 	reportStart(a, folder)
+	reportUnusedTools(a, folder, flags.workspaces[1:])
 	if err := a.FollowTools(ctx, folder); err != nil {
 		return err
 	}
@@ -169,6 +170,7 @@ func serverOptions(a *app.App, settings *config.Settings, workspaceDir string) s
 		TokenRefreshLimit: settings.TokenRefreshLimit,
 		AllowedHosts:      settings.AllowedHosts,
 		AllowedOrigins:    settings.AllowedOrigins,
+		MaxConnections:    settings.MaxConnections,
 		ViewOrigin:        settings.ViewOrigin,
 		RateLimits: server.RateLimits{
 			LocalSessions:  settings.LocalSessionsPerMinute,

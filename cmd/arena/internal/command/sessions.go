@@ -84,7 +84,7 @@ func sessionsListCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().Uint16Var(&limit, "limit", 50, "list at most this `many`; 0 is all")
+	cmd.Flags().Uint16Var(&limit, "limit", 50, "only the latest `n`; 0 is all")
 	return withJSON(cmd, &asJSON)
 }
 

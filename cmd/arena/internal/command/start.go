@@ -81,3 +81,18 @@ func reportSandbox(a *app.App, folder *workspace.Workspace, consequence string) 
 		terminal.Notify("the sandbox has a gap. %s", gap)
 	}
 }
+
+// reportUnusedTools names the files of further workspaces that are not loaded: a process
+// has one set of tools, and one project's would then run in every other.
+func reportUnusedTools(a *app.App, first *workspace.Workspace, further []string) {
+	loaded := a.Places(first)
+	for _, dir := range further {
+		folder, err := workspace.New(dir, workspace.Options{})
+		if err != nil || folder.Dir() == first.Dir() { // the server refuses one that is not there
+			continue
+		}
+		for _, path := range a.Places(folder).WorkspaceSources() {
+			terminal.Notify("%s is not loaded: scripts and MCP servers come only from %s and from the first workspace, %s", path, loaded.Home, loaded.Workspace)
+		}
+	}
+}

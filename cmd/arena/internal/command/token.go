@@ -8,7 +8,7 @@ import (
 	"github.com/arena/arena/cmd/arena/internal/app"
 	"github.com/arena/arena/cmd/arena/internal/config"
 	"github.com/arena/arena/cmd/arena/internal/terminal"
-	"github.com/arena/arena/server/credential"
+	"github.com/arena/arena/server"
 )
 
 func rotateCommand() *cobra.Command {
@@ -25,10 +25,10 @@ func rotateCommand() *cobra.Command {
 			return withRecords(cmd.Context(), func(a *app.App, settings *config.Settings) (err error) {
 				var token, notice string
 				if args[0] == "operator" {
-					token, err = credential.Operator{Settings: a.Host.Store()}.Rotate(cmd.Context())
+					token, err = server.RotateOperatorToken(cmd.Context(), a.Host.Store())
 					notice = "this token is shown once; the one before, all sign-in links and all sign-ins have ended"
 				} else {
-					token, err = credential.Gateway{Settings: a.Host.Store(), Configured: settings.GatewayToken}.Rotate(cmd.Context(), now)
+					token, err = server.RotateGatewayToken(cmd.Context(), a.Host.Store(), server.RotateOptions{Configured: settings.GatewayToken, Immediately: now})
 					if notice = "the token before stays good for ten minutes; --now ends it at once"; now {
 						notice = "every earlier token has ended"
 					}

@@ -37,6 +37,7 @@ type Settings struct {
 	TokenRefreshLimit time.Duration
 	AllowedHosts      []string
 	AllowedOrigins    []string
+	MaxConnections    int
 	ViewPort          int
 	ViewOrigin        string
 
@@ -85,6 +86,7 @@ func Load(workspaceDir string) (*Settings, error) {
 	s.GatewayToken = read.token("ARENA_GATEWAY_TOKEN")
 	s.AllowedHosts = read.list("ARENA_ALLOWED_HOSTS")
 	s.AllowedOrigins = read.list("ARENA_ALLOWED_ORIGINS")
+	s.MaxConnections = read.count("ARENA_MAX_CONNECTIONS", maxCount)
 	if s.Getenv("ARENA_VIEW_PORT") != "0" { // any free port, as with --port
 		s.ViewPort = read.count("ARENA_VIEW_PORT", math.MaxUint16)
 	}

@@ -19,6 +19,17 @@ func (p Places) HomeTools() string { return filepath.Join(p.home(), "tools") }
 // folder, that is the same as HomeTools.
 func (p Places) WorkspaceTools() string { return filepath.Join(p.Workspace, ".arena", "tools") }
 
+// WorkspaceSources returns the project's folder of scripts and its lists of MCP servers,
+// as far as they exist and are not the user's own.
+func (p Places) WorkspaceSources() (paths []string) {
+	for _, name := range []string{".arena/tools", ".arena/mcp.json", ".mcp.json", "mcp.json"} {
+		if path := filepath.Join(p.Workspace, name); filepath.Dir(path) != p.home() && exists(path) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
 // home is spelled as Workspace is, so that a file in both is seen to be one.
 func (p Places) home() string {
 	if dir, err := filepath.EvalSymlinks(p.Home); err == nil {

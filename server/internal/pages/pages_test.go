@@ -1,4 +1,4 @@
-package web_test
+package pages_test
 
 import (
 	"bytes"
@@ -6,31 +6,32 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
 
-	"github.com/arena/arena/server/web"
+	"github.com/arena/arena/server/internal/pages"
 )
 
-var handler = web.Handler(func(*http.Request) string { return "http://views.test" })
+var site = pages.New(os.DirFS("../../web"), "dist", func(*http.Request) string { return "http://views.test" })
 
 func get(path string, headers ...string) *httptest.ResponseRecorder {
 	request, reply := httptest.NewRequest(http.MethodGet, path, nil), httptest.NewRecorder()
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
-	handler.ServeHTTP(reply, request)
+	site.ServeHTTP(reply, request)
 	return reply
 }
 
 func TestOnlyItsOwnPathsAreServed(t *testing.T) {
 	for path, want := range map[string]bool{
 		"/": true, "/agent/1-2": true, "/sdk.js": true, "/widgets.js": true,
-		"/agent/": false, "/agent/1/x": false, "/assets": false, "//sdk.js": false, "/../web.go": false, "/api/x.js": false,
+		"/agent/": false, "/agent/1/x": false, "/assets": false, "//sdk.js": false, "/../scripts/build.js": false, "/api/x.js": false,
 	} {
-		if web.Serves(path) != want || (get(path).Code == http.StatusOK) != want {
-			t.Errorf("%s: Serves is %v and the status %d", path, web.Serves(path), get(path).Code)
+		if site.Has(path) != want || (get(path).Code == http.StatusOK) != want {
+			t.Errorf("%s: Has is %v and the status %d", path, site.Has(path), get(path).Code)
 		}
 	}
 }
