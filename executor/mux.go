@@ -149,21 +149,20 @@ func (m *Mux) routeLocked(name string) (Route, bool) {
 }
 
 // List returns the described tools: those of inner muxes, then its own, each in
-// the order in which they were added.
+// the order in which they were added. The bytes of their schemas must not be changed.
 func (m *Mux) List() []registry.Descriptor {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	var all []registry.Descriptor
+	lists := make([][]registry.Descriptor, 0, len(m.inner)+1)
 	listed := map[string]bool{}
 	for _, inner := range m.inner {
-		for _, tool := range inner.List() {
-			if !listed[tool.Name] && !m.hidden[tool.Name] && m.owners[tool.Name] == nil {
-				listed[tool.Name] = true
-				all = append(all, tool)
-			}
-		}
+		lists = append(lists, slices.DeleteFunc(inner.List(), func(tool registry.Descriptor) bool {
+			shadowed := listed[tool.Name] || m.hidden[tool.Name] || m.owners[tool.Name] != nil
+			listed[tool.Name] = true
+			return shadowed
+		}))
 	}
-	return append(all, m.tools.List()...)
+	return slices.Concat(append(lists, m.tools.List())...)
 }
 
 // Search returns the described tools that match the words of query, best first.

@@ -67,13 +67,14 @@ func (r *Registry) Lookup(name string) (*Tool, bool) {
 	return tool, ok
 }
 
-// List returns copies of the descriptors, in order of registration.
+// List returns the descriptors, in order of registration. Their schemas are the
+// registry's own: replace one in the list, but do not write into it.
 func (r *Registry) List() []Descriptor {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	descriptors := make([]Descriptor, len(r.ordered))
 	for i, tool := range r.ordered {
-		descriptors[i] = tool.clone()
+		descriptors[i] = tool.Descriptor
 	}
 	return descriptors
 }

@@ -3,6 +3,7 @@ package registry
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -57,7 +58,7 @@ func newTool(descriptor Descriptor) (*Tool, error) {
 }
 
 func (d Descriptor) clone() Descriptor {
-	d.Parameters, d.Returns = bytes.Clone(d.Parameters), bytes.Clone(d.Returns)
+	d.Parameters, d.Returns = slices.Clip(bytes.Clone(d.Parameters)), slices.Clip(bytes.Clone(d.Returns))
 	return d
 }
 

@@ -68,7 +68,7 @@ func callable(tools []registry.Descriptor) []registry.Descriptor {
 // search tool, what it has found, and Arena's and the host's own tools as far as
 // they fit. Any other can still be called.
 func offer(tools []registry.Descriptor, found []string, limit int) []registry.Descriptor {
-	if len(callable(slices.Clone(tools))) <= limit {
+	if len(tools) <= limit || len(callable(slices.Clone(tools))) <= limit {
 		return callable(tools)
 	}
 	own := 0
