@@ -24,12 +24,25 @@ var errCallOver = arenaerr.Closed.Errorf("the call has ended")
 
 // write commits what change appends, unless the ownership has ended.
 func (j journal) write(change func() error) error {
-	return j.commit(func() error {
-		if j.live.owner != j.owner {
-			return errCallOver
-		}
-		return change()
-	})
+	return j.commit(func() error { return j.ownedLocked(change) })
+}
+
+// writeBy is write for the arrival or result of a call. The model's need not wait
+// for a commit of their own: nothing is run, asked or shown before the next one.
+func (j journal) writeBy(origin executor.Origin, change func() error) error {
+	if origin != byModel {
+		return j.write(change)
+	}
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.ownedLocked(change)
+}
+
+func (j journal) ownedLocked(change func() error) error {
+	if j.live.owner != j.owner {
+		return errCallOver
+	}
+	return change()
 }
 
 // read calls look with the state, unless the ownership has ended.
@@ -43,20 +56,22 @@ func (j journal) read(look func(*state)) {
 
 // writeFor is write for an open call.
 func (j journal) writeFor(callID string, change func(*openCall) error) error {
-	return j.write(func() error {
-		c := j.state.call(callID)
-		if c == nil {
-			return errCallOver
-		}
-		return change(c)
-	})
+	return j.write(func() error { return j.callLocked(callID, change) })
 }
 
-// Record commits one event of the pipeline.
+func (j journal) callLocked(callID string, change func(*openCall) error) error {
+	c := j.state.call(callID)
+	if c == nil {
+		return errCallOver
+	}
+	return change(c)
+}
+
+// Record logs one event of the pipeline.
 func (j journal) Record(ctx context.Context, event events.Event) error {
 	switch e := event.(type) {
 	case runtime.ToolInvoked:
-		return j.write(func() error { return j.invokeLocked(turnOf(ctx), e) })
+		return j.writeBy(e.Origin, func() error { return j.invokeLocked(turnOf(ctx), e) })
 	case runtime.ToolStarted:
 		return j.writeFor(e.CallID, func(c *openCall) error {
 			return j.appendLocked(c.turn, entry.CallStarted{CallID: c.ID, Decision: e.Decision, AnsweredBy: e.AnsweredBy})
@@ -133,12 +148,13 @@ func (j journal) finish(ctx context.Context, e runtime.ToolFinished) error {
 		}
 	}
 	cut := errors.Is(e.Result.Err(), arenaerr.Cancelled)
-	return j.writeFor(e.CallID, func(c *openCall) error {
+	end := func(c *openCall) error {
 		if cut && c.aside && (c.Origin != byModel || j.owner.driver.stopping()) {
 			return errWaiting // it was stopped on its way into or out of a wait, and so is still in it
 		}
 		return j.endCallLocked(c, e, images, cut)
-	})
+	}
+	return j.writeBy(e.Origin, func() error { return j.callLocked(e.CallID, end) })
 }
 
 // endCallLocked logs a call's result, with its line of the audit trail.
