@@ -109,3 +109,12 @@ func finishedNames(seen *arenatest.Recorder) (names []string) {
 	}
 	return names
 }
+
+type operands struct {
+	A int `json:"a"`
+	B int `json:"b"`
+}
+
+func adder() *executor.Tool {
+	return executor.Func("add", "Adds two numbers.", func(_ context.Context, in operands) (int, error) { return in.A + in.B, nil })
+}

@@ -31,7 +31,8 @@ var sharedTransport = sync.OnceValue(func() http.RoundTripper {
 		MaxIdleConnsPerHost: 1024, // over HTTP/1.1 each parallel stream is a connection
 		IdleConnTimeout:     90 * time.Second,
 		ReadBufferSize:      readSize,
-		DisableCompression:  true, // a compressor holds deltas back
+		WriteBufferSize:     64 << 10, // a usual request in one write
+		DisableCompression:  true,     // a compressor holds deltas back
 	}
 })
 

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	readSize = 16 << 10
-	maxEvent = 16 << 20 // one line, one event, or a whole reply in plain JSON
+	readSize    = 16 << 10
+	firstBuffer = 4 << 10  // it grows for a longer line
+	maxEvent    = 16 << 20 // one line, one event, or a whole reply in plain JSON
 )
 
 // decoder turns a wire's chunks, each valid JSON, into a reply.
@@ -26,7 +27,7 @@ type decoder interface {
 // document. The body itself tells which: servers get the content type wrong.
 func readReply(body io.Reader, reply *assembler, chunks decoder) (Reply, error) {
 	lines := bufio.NewScanner(body)
-	lines.Buffer(make([]byte, readSize), maxEvent)
+	lines.Buffer(make([]byte, firstBuffer), maxEvent)
 	lines.Split(new(lineSplitter).split)
 	events := eventReader{reply: reply, chunks: chunks}
 	for first := true; !events.done && !reply.closed && lines.Scan(); first = false {

@@ -65,6 +65,7 @@ func serveCommand() *cobra.Command {
 }
 
 func serve(ctx context.Context, flags serveFlags) (err error) {
+	defer collectSeldom()()
 	settings, err := loadSettings(flags.workspace)
 	if err != nil {
 		return err

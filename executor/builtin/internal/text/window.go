@@ -34,7 +34,7 @@ func (e Encoding) Read(ctx context.Context, file io.Reader, window Window) (exce
 		return Excerpt{}, err
 	}
 	var decoded []byte
-	lines := bufio.NewReaderSize(e.codec.NewDecoder().Reader(file), 32<<10)
+	lines := bufio.NewReader(e.codec.NewDecoder().Reader(file))
 	for line := 1; err == nil && len(decoded) <= window.Bytes; {
 		var piece []byte
 		if piece, err = lines.ReadSlice('\n'); len(piece) == 0 {
