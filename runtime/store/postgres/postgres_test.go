@@ -123,3 +123,13 @@ func TestOpen(t *testing.T) {
 		refused(t, url, arenaerr.Storage, "check that it is running")
 	})
 }
+
+// A dump brings rows with the transaction numbers of another server, which this one has yet to use.
+func TestARestoredDumpTakesWrites(t *testing.T) {
+	url := pgtest.Start(t).NewDatabase(t)
+	s := open(t, url, postgres.Options{Schema: "arena"})
+	pgtest.Exec(t, url, `INSERT INTO arena.changes (changed, writer, ids)
+		SELECT (pg_current_xact_id()::text::bigint + n)::text::xid8, 1, '{}' FROM generate_series(1, 1000) n`)
+	begin(t, s, "a")
+	ok(t, s.Post(t.Context(), "a", []byte("letter")))
+}

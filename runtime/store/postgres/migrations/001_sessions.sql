@@ -72,11 +72,13 @@ CREATE TABLE settings (
 );
 
 -- The sessions that each recent transaction touched, for other processes' Watch.
+-- A server that got these rows from a dump gives out their numbers again.
 CREATE TABLE changes (
-  changed xid8        PRIMARY KEY DEFAULT pg_current_xact_id(),
+  changed xid8        NOT NULL DEFAULT pg_current_xact_id(),
   made    timestamptz NOT NULL DEFAULT now(),
   writer  bigint      NOT NULL,
-  ids     bytea[]     NOT NULL
+  ids     bytea[]     NOT NULL,
+  PRIMARY KEY (changed, writer)
 );
 
 -- A live process holds its lock alone, so sharing it succeeds only after its death.
