@@ -13,7 +13,6 @@ const (
 	// The API insists on max_tokens. More than this would only take room from the window.
 	usualMaxTokens   = 32_000
 	unknownMaxTokens = 8192 // for a model of no known family
-	minBudget        = 1024
 )
 
 // NewAnthropic returns a client for Anthropic's Messages API. It makes no
@@ -98,7 +97,7 @@ func (messagesWire) settings(o *outgoing, turns []turn) (fields object, thinks b
 		}
 	}
 	fields = object{"max_tokens": limit}
-	budget := min(max(o.budget(level), minBudget), limit-limit/4) // the answer needs room too
+	budget := o.claudeBudget(level, limit)
 	switch {
 	case o.family.has(adaptive) && level == ThinkingOff:
 		fields["thinking"] = object{"type": "disabled"}
@@ -106,7 +105,7 @@ func (messagesWire) settings(o *outgoing, turns []turn) (fields object, thinks b
 		fields["thinking"] = object{"type": "adaptive", "display": "summarized"}
 		fields["output_config"] = object{"effort": level}
 		thinks = true
-	case level.on() && budget >= minBudget && !midRoundWithoutThought(turns):
+	case level.on() && budget > 0 && !midRoundWithoutThought(turns):
 		fields["thinking"] = object{"type": "enabled", "budget_tokens": budget}
 		thinks = true
 	}

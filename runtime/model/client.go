@@ -27,16 +27,6 @@ type wire interface {
 	concession(refused *failure) concessions
 }
 
-// concessions are ways in which a request gives in to an endpoint.
-type concessions uint32
-
-const (
-	bearerKey        concessions = 1 << iota // a gateway that does not read x-api-key
-	withoutUsage                             // a server that does not know stream_options
-	withoutThoughts                          // signed thinking that the provider no longer honours
-	withoutReasoning                         // a server that sends reasoning, and refuses to get it back
-)
-
 // client is a model at an endpoint.
 type client struct {
 	options  Options
@@ -136,17 +126,6 @@ func (c *client) Stream(ctx context.Context, request Request, emit func(Delta) e
 	}
 }
 
-// concede reports whether the request has changed and is worth sending again.
-// Nothing has been emitted by then, so there is no Restart.
-func (o *outgoing) concede(refused *failure) bool {
-	if refused.stage != requesting || refused.transient {
-		return false
-	}
-	before := o.made
-	o.made |= o.wire.concession(refused)
-	return o.made != before
-}
-
 // signed adds to a reply what does not depend on the wire.
 func (c *client) signed(reply Reply) Reply {
 	m := &reply.Message
@@ -165,4 +144,11 @@ func (c *client) wrote(m *Message) bool { return m.Origin == "" || m.Origin == c
 func (o *outgoing) maxTokens() int {
 	asked := cmp.Or(o.MaxTokens, o.options.MaxTokens)
 	return min(asked, cmp.Or(o.family.output, asked))
+}
+
+func (o *outgoing) temperature() float64 {
+	if o.family.has(claude) {
+		return min(*o.options.Temperature, 1)
+	}
+	return *o.options.Temperature
 }

@@ -118,7 +118,7 @@ func connect(name, variable string, route route, options Options, env *variables
 	}
 	host := base.Hostname()
 	switch {
-	case options.APIKey == "" && (isDashScope(host) || slices.Contains([]string{openAIHost, anthropicHost, geminiHost}, host)):
+	case options.APIKey == "" && (isOpenAI(host) || isDashScope(host) || host == anthropicHost || host == geminiHost):
 		keys := cmp.Or(strings.Join(route.keys, " or "), "each provider's own variable in place of ARENA_API_KEY")
 		return unready{name, arenaerr.NoModel.Errorf("the model %s needs a key for %s: set %s. For a local server, set ARENA_API_BASE to its URL",
 			name, host, keys)}, nil

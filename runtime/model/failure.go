@@ -52,6 +52,10 @@ func (f *failure) isAboutThoughts() bool {
 	return f.status == http.StatusBadRequest && f.mentions("thinking") && f.mentions("block")
 }
 
+func (f *failure) isAboutImages() bool {
+	return f.status == http.StatusBadRequest && !f.overflow && f.mentions("image")
+}
+
 // broken is the failure of a stream that may well work the next time.
 func broken(format string, args ...any) *failure {
 	return &failure{message: fmt.Sprintf(format, args...), transient: true}

@@ -16,10 +16,12 @@ type family struct {
 type quirks uint8
 
 const (
-	adaptive       quirks = 1 << iota // Claude: takes an effort, not a budget
-	noTemperature                     // refuses to have one set
-	toolsOrThought                    // OpenAI: on chat completions it takes tools only with reasoning off
-	signedCalls                       // Gemini: refuses past calls that have no thought signature
+	adaptive             quirks = 1 << iota // Claude: takes an effort, not a budget
+	noTemperature                           // refuses to have one set
+	toolsOrThought                          // OpenAI: on chat completions it takes tools only with reasoning off
+	temperatureOrThought                    // OpenAI: takes a temperature only with reasoning off
+	claude                                  // whoever serves it
+	signedCalls                             // Gemini: refuses past calls that have no thought signature
 )
 
 func (f family) has(q quirks) bool { return f.quirks&q != 0 }
@@ -51,13 +53,15 @@ var families = []family{
 	{"gpt-4.1", 1_047_576, 32_768, nil, 0},
 	{"o1 o3 o4", 200_000, 100_000, lowToHigh, noTemperature},
 	{"gpt-oss", 0, 0, lowToHigh, 0},
-	{"gpt-5-chat gpt-5.1-chat gpt-5.2-chat gpt-5.3-chat", 128_000, 16_384, nil, 0},
+	{"gpt-5-chat", 128_000, 16_384, nil, 0},
+	{"gpt-5.1-chat gpt-5.2-chat gpt-5.3-chat", 128_000, 16_384, nil, noTemperature},
 	// The window of these is 400,000 tokens, less the part that is kept for output.
-	{"gpt-5.1", 272_000, 128_000, offToHigh, 0},
-	{"gpt-5.2 gpt-5.3", 272_000, 128_000, offToXHigh, 0},
-	{"gpt-5.4-mini gpt-5.4-nano", 272_000, 128_000, offToXHigh, toolsOrThought},
-	{"gpt-5. gpt-6-sol gpt-6-luna", 922_000, 128_000, offToXHigh, toolsOrThought},
+	{"gpt-5.1", 272_000, 128_000, offToHigh, temperatureOrThought},
+	{"gpt-5.2 gpt-5.3", 272_000, 128_000, offToXHigh, temperatureOrThought},
+	{"gpt-5.4-mini gpt-5.4-nano", 272_000, 128_000, offToXHigh, temperatureOrThought | toolsOrThought},
+	{"gpt-5.", 922_000, 128_000, offToXHigh, temperatureOrThought | toolsOrThought},
 	{"gpt-5", 272_000, 128_000, minimalToHigh, noTemperature},
+	{"gpt-6-sol gpt-6-luna gpt-6.1-terra", 922_000, 128_000, offToXHigh, noTemperature | toolsOrThought},
 	{"gpt-6", 922_000, 128_000, lowToXHigh, noTemperature},
 
 	{"gemini-1 gemini-2.0", 1_048_576, 8192, nil, 0},
@@ -82,6 +86,9 @@ func familyOf(id string, w wire) family {
 			found = f
 			break
 		}
+	}
+	if strings.HasPrefix(id, "claude-") {
+		found.quirks |= claude
 	}
 	if chat, ok := w.(chatWire); ok && !chat.steersThinking(id) {
 		found.levels = nil

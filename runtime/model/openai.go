@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"net/http"
 	"net/url"
 	"strings"
@@ -35,7 +36,7 @@ const (
 func dialectOf(host, name string) chatWire {
 	provider, _, _ := strings.Cut(strings.ToLower(name), "/")
 	switch {
-	case host == openAIHost || strings.HasSuffix(host, ".openai.azure.com"):
+	case isOpenAI(host) || strings.HasSuffix(host, ".openai.azure.com"):
 		return openAIChat
 	case host == geminiHost:
 		return geminiChat
@@ -48,6 +49,9 @@ func dialectOf(host, name string) chatWire {
 	}
 	return plainChat
 }
+
+// isOpenAI knows the regional hosts too, such as eu.api.openai.com.
+func isOpenAI(host string) bool { return strings.HasSuffix("."+host, "."+openAIHost) }
 
 // isDashScope knows the regional hosts too, such as dashscope-intl.aliyuncs.com.
 func isDashScope(host string) bool {
@@ -77,17 +81,23 @@ func (chatWire) authorize(header http.Header, key string, _ concessions) {
 func (chatWire) decoder(reply *assembler) decoder { return reply }
 
 func (w chatWire) concession(refused *failure) concessions {
-	if refused.mentions("stream_options") || refused.mentions("include_usage") {
+	switch {
+	case refused.mentions("stream_options"), refused.mentions("include_usage"):
 		return withoutUsage
-	}
-	if refused.mentions("reasoning_content") {
+	case refused.mentions("reasoning_content"):
 		return withoutReasoning
-	}
-	if w == liteLLMChat && refused.isAboutThoughts() { // Claude misses the signed thinking that this wire cannot carry
+	case w == liteLLMChat && refused.isAboutThoughts(): // Claude misses the signed thinking that this wire cannot carry
 		return withoutThoughts
+	case w == dashScopeChat && refused.mentions("enable_thinking") && refused.mentions("true"):
+		return alwaysThinking
+	case w != openAIChat && (refused.mentions("use 'max_completion_tokens'") || refused.mentions("tool_call") && refused.mentions("string too long")):
+		return openAIRules
 	}
 	return 0
 }
+
+// reachesOpenAI reports whether OpenAI's own checks await the request.
+func (w chatWire) reachesOpenAI(o *outgoing) bool { return w == openAIChat || o.made&openAIRules != 0 }
 
 func (chatWire) encodeTool(out []byte, name, description, schema string) []byte {
 	out = appendField(out, `{"type":"function","function":{"name":`, name)
@@ -102,16 +112,14 @@ func (w chatWire) encode(o *outgoing) []byte {
 	if o.options.ExtraBody["stream"] != false && o.made&withoutUsage == 0 {
 		fields["stream_options"] = object{"include_usage": true}
 	}
-	if limit := o.maxTokens(); limit > 0 && w == openAIChat {
+	if limit := o.maxTokens(); limit > 0 && w.reachesOpenAI(o) {
 		fields["max_completion_tokens"] = limit // its reasoning models refuse the older name
 	} else if limit > 0 {
 		fields["max_tokens"] = limit
 	}
 	w.setThinking(fields, o)
-	effort, _ := fields["reasoning_effort"].(string)
-	reasons := (w == openAIChat || w == liteLLMChat) && effort != "" && effort != "none" // and so refuses a temperature
-	if o.options.Temperature != nil && !o.family.has(noTemperature) && !reasons && fields["thinking"] == nil {
-		fields["temperature"] = *o.options.Temperature
+	if o.options.Temperature != nil && w.takesTemperature(fields, o) {
+		fields["temperature"] = o.temperature()
 	}
 	out := o.open(fields)
 	if o.leftToUs("tools") && len(o.Tools) > 0 {
@@ -127,6 +135,17 @@ func (w chatWire) encode(o *outgoing) []byte {
 	return append(out, '}')
 }
 
+func (w chatWire) takesTemperature(fields object, o *outgoing) bool {
+	switch effort := fields["reasoning_effort"]; {
+	case o.family.has(noTemperature), fields["thinking"] != nil:
+		return false
+	case o.family.has(temperatureOrThought):
+		return effort == "none" // with no effort named, some of them reason
+	default:
+		return effort == nil || w != liteLLMChat
+	}
+}
+
 func (w chatWire) setThinking(fields object, o *outgoing) {
 	level := o.level()
 	if w == dashScopeChat || w == liteLLMChat {
@@ -137,7 +156,7 @@ func (w chatWire) setThinking(fields object, o *outgoing) {
 	}
 	isQwen := strings.Contains(strings.ToLower(o.options.Model), "qwen")
 	switch {
-	case level == "":
+	case level == "", level == ThinkingOff && o.made&alwaysThinking != 0:
 	case w == dashScopeChat:
 		fields["enable_thinking"] = level.on()
 		if level.on() {
@@ -147,14 +166,8 @@ func (w chatWire) setThinking(fields object, o *outgoing) {
 			fields["thinking_budget"] = o.budget(level)
 		}
 	case w == liteLLMChat:
-		if !level.on() || o.made&withoutThoughts != 0 {
-			return
-		}
-		fields["drop_params"] = true
-		if o.family.levels == nil || o.options.ThinkingBudget > 0 {
-			fields["thinking"] = object{"type": "enabled", "budget_tokens": o.budget(level)}
-		} else {
-			fields["reasoning_effort"] = string(level)
+		if level.on() && o.made&withoutThoughts == 0 {
+			setLiteLLMThinking(fields, o, level)
 		}
 	case w == vLLMChat && isQwen:
 		fields["chat_template_kwargs"] = object{"enable_thinking": level.on()}
@@ -163,6 +176,25 @@ func (w chatWire) setThinking(fields object, o *outgoing) {
 	case w == ollamaChat:
 		fields["reasoning_effort"] = string(level.nearest(lowToHigh))
 	default:
+		fields["reasoning_effort"] = string(level)
+	}
+}
+
+func setLiteLLMThinking(fields object, o *outgoing, level Thinking) {
+	budget, byBudget := o.budget(level), o.family.levels == nil || o.options.ThinkingBudget > 0
+	switch {
+	case o.family.has(adaptive):
+		byBudget = false
+	case o.family.has(claude): // the budget that LiteLLM derives from an effort may not fit a set limit
+		budget, byBudget = o.claudeBudget(level, cmp.Or(o.maxTokens(), o.family.output)), byBudget || o.maxTokens() > 0
+		if budget == 0 {
+			return
+		}
+	}
+	fields["drop_params"] = true
+	if byBudget {
+		fields["thinking"] = object{"type": "enabled", "budget_tokens": budget}
+	} else {
 		fields["reasoning_effort"] = string(level)
 	}
 }

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -16,7 +18,7 @@ func (w chatWire) appendMessage(out []byte, m *Message, o *outgoing) []byte {
 	}
 	out = appendField(out, `{"role":`, string(m.Role))
 	if m.Role == Tool {
-		out = appendField(out, `"tool_call_id":`, m.ToolCallID)
+		out = appendField(out, `"tool_call_id":`, w.callID(m.ToolCallID, o))
 	}
 	switch {
 	case hasParts:
@@ -34,6 +36,16 @@ func (w chatWire) appendMessage(out []byte, m *Message, o *outgoing) []byte {
 		out = w.appendCalls(out, m, o)
 	}
 	return append(out, '}')
+}
+
+// callID shortens an id that another provider made, if it is too long for OpenAI.
+func (w chatWire) callID(id string, o *outgoing) string {
+	const longest = 40
+	if len(id) <= longest || !w.reachesOpenAI(o) {
+		return id
+	}
+	sum := sha256.Sum256([]byte(id))
+	return fmt.Sprintf("call_%x", sum[:12])
 }
 
 // appendReasoning uses the name that the server reads. Any other is dropped without a word.
@@ -68,10 +80,10 @@ func (w chatWire) appendCalls(out []byte, m *Message, o *outgoing) []byte {
 		if !isJSONObject(call.Arguments) {
 			call.Arguments = "{}"
 		}
-		out = appendField(out, `{"id":`, call.ID)
+		out = appendField(out, `{"id":`, w.callID(call.ID, o))
 		out = appendField(out, `"type":"function","function":{"name":`, o.tools.wireName(call.Name))
 		out = append(appendField(out, `"arguments":`, call.Arguments), '}')
-		if o.wrote(m) && validJSON(string(call.Extra)) {
+		if o.wrote(m) && w != openAIChat && validJSON(string(call.Extra)) {
 			out = append(appendItem(out, `"extra_content":`), call.Extra...)
 		} else if i == 0 && w == geminiChat && o.family.has(signedCalls) {
 			out = appendItem(out, `"extra_content":`+unsignedCall)

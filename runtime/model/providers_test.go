@@ -26,7 +26,7 @@ func bodyOf(t *testing.T, name, env string, request model.Request) string {
 }
 
 func TestSettingsFitTheModel(t *testing.T) {
-	const local, warm = "ARENA_API_BASE=" + unusedURL, "ARENA_TEMPERATURE=0.5"
+	const local, liteLLM, warm = "ARENA_API_BASE=" + unusedURL, "LITELLM_PROXY_URL=" + unusedURL, "ARENA_TEMPERATURE=0.5"
 	for _, tc := range []struct {
 		name, env string
 		level     model.Thinking
@@ -43,6 +43,11 @@ func TestSettingsFitTheModel(t *testing.T) {
 		{"gpt-5-mini", warm, "off", 9, `"max_completion_tokens":9,"reasoning_effort":"minimal"`},
 		{"gpt-5.2", warm, "xhigh", 0, `"reasoning_effort":"xhigh"`},
 		{"gpt-5.5", "", "high", 0, `"reasoning_effort":"none"`}, // the request has tools
+		{"gpt-5.5", warm, "", 0, `"reasoning_effort":"none","temperature":0.5`},
+		{"gpt-5.5", warm + " " + local, "", 0, ``},
+		{"gpt-5.2-chat-latest", warm, "", 0, ``},
+		{"gpt-6.1-terra", warm, "high", 0, `"reasoning_effort":"none"`},
+		{"gpt-5", "OPENAI_BASE_URL=https://eu.api.openai.com/v1", "", 9, `"max_completion_tokens":9`},
 		{"gemini/gemini-2.5-flash", "", "off", 9, `"max_tokens":9,"reasoning_effort":"none"`},
 		{"gemini/gemini-3-pro-preview", "", "medium", 0, `"reasoning_effort":"high"`},
 		{"dashscope/qwen-plus", local, "low", 0, `"enable_thinking":true,"preserve_thinking":true,"thinking_budget":2048`},
@@ -50,7 +55,11 @@ func TestSettingsFitTheModel(t *testing.T) {
 		{"ollama/llama3.2", local, "high", 0, ``},
 		{"vllm/Qwen/Qwen3-8B", local, "off", 0, `"chat_template_kwargs":{"enable_thinking":false}`},
 		{"openai/qwen3", local, "high", 0, ``},
-		{"anthropic/claude-sonnet-5", "LITELLM_PROXY_URL=" + unusedURL, "high", 0, `"drop_params":true,"reasoning_effort":"high"`},
+		{"anthropic/claude-sonnet-5", liteLLM, "high", 0, `"drop_params":true,"reasoning_effort":"high"`},
+		{"anthropic/claude-sonnet-5-5", liteLLM + " ARENA_THINKING_BUDGET=5000", "", 0, `"drop_params":true,"reasoning_effort":"medium"`},
+		{"anthropic/claude-haiku-4-5", liteLLM, "high", 4000, `"drop_params":true,"max_tokens":4000,"thinking":{"budget_tokens":3000,"type":"enabled"}`},
+		{"anthropic/claude-haiku-4-5", liteLLM + " ARENA_THINKING_BUDGET=5", "", 0, `"drop_params":true,"thinking":{"budget_tokens":1024,"type":"enabled"}`},
+		{"anthropic/claude-haiku-4-5", liteLLM + " ARENA_TEMPERATURE=1.5", "high", 900, `"max_tokens":900,"temperature":1`},
 	} {
 		request := ask("f")
 		request.Thinking, request.MaxTokens = tc.level, tc.limit

@@ -68,7 +68,7 @@ func TestBadOptions(t *testing.T) {
 
 func TestToolNamesArePortableUniqueAndStable(t *testing.T) {
 	long := strings.Repeat("n", 69)
-	names := []string{"calendar.updateEvent", "calendar_updateEvent", "Web Search (beta)", long + "1", long + "2", "天气", "时间"}
+	names := []string{"calendar.updateEvent", "calendar_updateEvent", "Web Search (beta)", long + "1", long + "2", "天气", "时间", "3d_view", "-v"}
 	srv := arenatest.NewModelServer(t) // it refuses a name that is invalid or repeated
 	srv.Otherwise(arenatest.Respond(func(r arenatest.ModelRequest) (reply arenatest.Reply) {
 		for _, tool := range r.Tools {
@@ -80,7 +80,7 @@ func TestToolNamesArePortableUniqueAndStable(t *testing.T) {
 	reply := succeed(t, srv.Model(), request).Message
 	offered := srv.Requests()[0].Tools
 	equal(t, len(names), len(offered))
-	equal(t, "calendar_updateEvent", offered[1].Name)
+	equal(t, []string{"calendar_updateEvent", "_3d_view", "_-v"}, []string{offered[1].Name, offered[7].Name[:8], offered[8].Name[:3]})
 
 	request.Messages, request.Tools = append(request.Messages, reply), nil
 	for _, call := range reply.ToolCalls {

@@ -57,3 +57,12 @@ func (o *outgoing) budget(level Thinking) int {
 		return 24_576
 	}
 }
+
+// claudeBudget leaves a quarter of limit for the answer. It is zero if what remains is less than Claude takes.
+func (o *outgoing) claudeBudget(level Thinking, limit int) int {
+	const least = 1024
+	if room := limit - limit/4; room >= least {
+		return min(max(o.budget(level), least), room)
+	}
+	return 0
+}

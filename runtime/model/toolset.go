@@ -56,6 +56,9 @@ func portableName(name string) string {
 		}
 		return '_'
 	}, name)
+	if plain != "" && plain[0] <= '9' { // Gemini wants a letter or an underscore first
+		plain = "_" + plain
+	}
 	if plain == name && name != "" && len(name) <= maxToolName {
 		return name
 	}
