@@ -22,9 +22,9 @@ import (
 
 // The limits of one reading.
 const (
-	MaxBytes      = 50 << 20 // of the file
-	MaxCharacters = 500_000  // of its text
-	MaxPages      = 30       // of a PDF
+	maxBytes      = 50 << 20 // of the file
+	maxCharacters = 500_000  // of its text
+	maxPages      = 30       // of a PDF
 
 	timeout = time.Minute
 )
@@ -44,15 +44,15 @@ type Options struct {
 
 // Text is what a document says.
 type Text struct {
-	Content     string
-	Pages       int // of a PDF; for slides and sheets, their number
-	PagesParsed int
-	Truncated   bool
-	Warning     string
+	Content     string // Markdown
+	Pages       int    // how many pages, slides or sheets it has; zero for a Word file
+	PagesParsed int    // how many of them Content draws on
+	Truncated   bool   // there is more text than one reading gives
+	Warning     string // for the reader: what was cut or could not be read
 }
 
 // Type returns "pdf", "docx", "pptx", "xlsx", "doc", "ppt" or "xls" for a file with
-// this name that starts with head, and "" for any other.
+// this name that starts with head, and "" for any other. Eight bytes of head are enough.
 func Type(name string, head []byte) string {
 	switch extension := strings.ToLower(path.Ext(name)); {
 	case strings.HasPrefix(string(head), "%PDF-"):
@@ -97,13 +97,15 @@ func read(ctx context.Context, name string, file io.Reader, options Options) (te
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
 	if err != nil {
 		return text, err
 	}
 	switch kind := Type(name, data[:min(len(data), 8)]); {
-	case len(data) > MaxBytes:
-		return text, arenaerr.Limit.Errorf("a document may have %d MB at most; split it", MaxBytes>>20)
+	case options.FirstPage < 0:
+		return text, arenaerr.Validation.Errorf("it has no page %d: the first is 1", options.FirstPage)
+	case len(data) > maxBytes:
+		return text, arenaerr.Limit.Errorf("a document may have %d MB at most; split it", maxBytes>>20)
 	case kind == "":
 		return text, arenaerr.Validation.Errorf("this is not a PDF, Word, PowerPoint or Excel file")
 	case kind == "pdf":
@@ -117,7 +119,7 @@ func read(ctx context.Context, name string, file io.Reader, options Options) (te
 		fallthrough
 	default:
 		var found ooxml.Text
-		found, err = ooxml.Read(ctx, data, MaxCharacters)
+		found, err = ooxml.Read(ctx, data, maxCharacters)
 		text = Text{Content: found.Content, Pages: found.Parts, PagesParsed: found.PartsRead}
 	}
 	return text.cut(), cmp.Or(ctx.Err(), err)
@@ -126,9 +128,9 @@ func read(ctx context.Context, name string, file io.Reader, options Options) (te
 func (t Text) cut() Text {
 	characters := 0
 	for offset := range t.Content {
-		if characters++; characters > MaxCharacters {
+		if characters++; characters > maxCharacters {
 			t.Content, t.Truncated = t.Content[:offset], true
-			t.Warning = strings.TrimSpace(fmt.Sprintf("Only the first %d characters were extracted. %s", MaxCharacters, t.Warning))
+			t.Warning = strings.TrimSpace(fmt.Sprintf("Only the first %d characters were extracted. %s", maxCharacters, t.Warning))
 			break
 		}
 	}

@@ -109,13 +109,27 @@ func TestALongPDFIsReadInParts(t *testing.T) {
 	}
 	_, err = document.Read(t.Context(), "scan", bytes.NewReader(file), document.Options{FirstPage: 33})
 	wantError(t, err, "scan", arenaerr.Validation, "the last is 32")
+	_, err = document.Read(t.Context(), "scan", bytes.NewReader(file), document.Options{FirstPage: -1})
+	wantError(t, err, "scan", arenaerr.Validation, "the first is 1")
 }
 
 func TestLongTextIsCutAndSaysSo(t *testing.T) {
 	file := docx("<p><t>"+strings.Repeat("é", 1000)+"</t></p>", 600)
 	text, err := document.Read(t.Context(), "long.DOCX", bytes.NewReader(file), document.Options{})
-	if count := utf8.RuneCountInString(text.Content); err != nil || count != document.MaxCharacters || !text.Truncated || text.Warning == "" {
+	if count := utf8.RuneCountInString(text.Content); err != nil || count != 500_000 || !text.Truncated || text.Warning == "" {
 		t.Errorf("%d characters, truncated %v, %v", count, text.Truncated, err)
+	}
+}
+
+func TestACellKeepsItsColumn(t *testing.T) {
+	cell := func(properties, text string) string {
+		return "<tc><tcPr>" + properties + "</tcPr><p><t>" + text + "</t></p></tc>"
+	}
+	file := docx("<tbl><tr>"+cell(`<gridSpan val="2"/><tcPrChange><tcPr><gridSpan val="3"/></tcPr></tcPrChange>`, "a")+cell(`<gridSpan val="-1"/>`, "b")+
+		`</tr><tr><trPr><gridBefore val="2"/></trPr>`+cell("", "c")+"</tr></tbl>", 1)
+	text, err := document.Read(t.Context(), "form.docx", bytes.NewReader(file), document.Options{})
+	if want := "| a |  | b |\n|---|---|---|\n|  |  | c |"; err != nil || text.Content != want {
+		t.Errorf("got %q and %v, want %q", text.Content, err, want)
 	}
 }
 
@@ -124,7 +138,7 @@ func TestABrokenOrGiantDocumentNamesItself(t *testing.T) {
 	refuses(t, "bomb.docx", docx(megabyte, 201), arenaerr.Limit, "unpacks to more than 200 MB")
 	refuses(t, "token.docx", docx(megabyte, 5), arenaerr.Limit, "4 MB")
 	refuses(t, "deep.docx", docx("<p>", 1000), arenaerr.Limit, "200 levels")
-	refuses(t, "giant.xlsx", make([]byte, document.MaxBytes+1), arenaerr.Limit, "50 MB")
+	refuses(t, "giant.xlsx", make([]byte, 50<<20+1), arenaerr.Limit, "50 MB")
 	refuses(t, "unclosed.docx", docx("<p>", 1), arenaerr.Validation, "word/document.xml")
 	refuses(t, "empty.pptx", nil, arenaerr.Validation, "may be damaged")
 	refuses(t, "locked.xlsx", []byte(compound), arenaerr.Validation, "password")

@@ -47,8 +47,8 @@ func (o Options) convert(ctx context.Context, kind string, data []byte) ([]byte,
 		return nil, arenaerr.Validation.Errorf("LibreOffice could not open it; it may be damaged or have a password")
 	}
 	defer converted.Close()
-	if data, err = io.ReadAll(io.LimitReader(converted, MaxBytes+1)); len(data) > MaxBytes {
-		return nil, arenaerr.Limit.Errorf("once converted it has more than %d MB; split it", MaxBytes>>20)
+	if data, err = io.ReadAll(io.LimitReader(converted, maxBytes+1)); len(data) > maxBytes {
+		return nil, arenaerr.Limit.Errorf("once converted it has more than %d MB; split it", maxBytes>>20)
 	}
 	return data, err
 }

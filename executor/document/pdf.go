@@ -45,7 +45,7 @@ func Main() {
 	go watchWorker()
 	first, _ := strconv.Atoi(os.Args[1])
 	data, err := io.ReadAll(os.Stdin)
-	if err != nil || results.Encode(pdftext.Read(data, first, MaxPages, MaxCharacters)) != nil {
+	if err != nil || results.Encode(pdftext.Read(data, first, maxPages, maxCharacters)) != nil {
 		os.Exit(1)
 	}
 	os.Exit(0)

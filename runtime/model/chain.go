@@ -19,6 +19,7 @@ const restTime = time.Minute
 // final. A model that was out is tried last for the next minute.
 //
 // The chain has the name, traits and list of first. Reply.Model says who answered.
+// A fallback that is not [Ready] is left out, and a first that is not is returned as it is.
 func Chain(first Model, fallbacks ...Model) Model {
 	if len(fallbacks) == 0 || Ready(first) != nil {
 		return first

@@ -20,6 +20,13 @@ const (
 	minSecret = 4
 )
 
+// ErrOverflow is in the chain of an error that says a request outgrew the model's window.
+var ErrOverflow = errors.New("the conversation does not fit the model's context window")
+
+// ErrOutage is in the chain of an error that was no fault of the request and
+// outlasted the retries. A [Chain] answers it with its next model.
+var ErrOutage = errors.New("the model's provider is not answering")
+
 // stage is how far an attempt got. Each stage has its own count of retries.
 type stage int
 

@@ -5,6 +5,19 @@ import (
 	"slices"
 )
 
+// Thinking says how hard a model reasons before it answers.
+type Thinking string
+
+// The levels of Thinking, from none to the most.
+const (
+	ThinkingOff     Thinking = "off"
+	ThinkingMinimal Thinking = "minimal"
+	ThinkingLow     Thinking = "low"
+	ThinkingMedium  Thinking = "medium"
+	ThinkingHigh    Thinking = "high"
+	ThinkingXHigh   Thinking = "xhigh"
+)
+
 var allLevels = []Thinking{ThinkingOff, ThinkingMinimal, ThinkingLow, ThinkingMedium, ThinkingHigh, ThinkingXHigh}
 
 // nearest returns the one of levels that is closest to t, and the higher of two

@@ -6,6 +6,20 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// Usage counts tokens.
+type Usage struct {
+	Input      int `json:"input,omitempty"`      // all of the request, cached or not
+	Output     int `json:"output,omitempty"`     // all of the reply, reasoning too
+	CacheRead  int `json:"cacheRead,omitempty"`  // the part of Input that came from the provider's cache
+	CacheWrite int `json:"cacheWrite,omitempty"` // the part of Input that went into it
+	Reasoning  int `json:"reasoning,omitempty"`  // the part of Output that was reasoning
+}
+
+// Plus returns the sum of two counts.
+func (u Usage) Plus(v Usage) Usage {
+	return Usage{u.Input + v.Input, u.Output + v.Output, u.CacheRead + v.CacheRead, u.CacheWrite + v.CacheWrite, u.Reasoning + v.Reasoning}
+}
+
 // readUsage reads counts under OpenAI's names and those that others have added.
 func readUsage(raw json.RawMessage) Usage {
 	root := gjson.ParseBytes(raw)

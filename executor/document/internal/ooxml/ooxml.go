@@ -39,7 +39,7 @@ type reader struct {
 	unpacked uint64
 
 	Text
-	out  strings.Builder
+	out  []byte
 	room int // in characters
 }
 
@@ -67,7 +67,7 @@ func Read(ctx context.Context, data []byte, limit int) (Text, error) {
 	default:
 		err = errors.New("the archive holds no Word, PowerPoint or Excel document")
 	}
-	if r.Content = r.out.String(); errors.Is(err, errFull) {
+	if r.Content = string(r.out); errors.Is(err, errFull) {
 		return r.Text, nil
 	}
 	r.Content = strings.TrimSpace(r.Content)
@@ -75,7 +75,7 @@ func Read(ctx context.Context, data []byte, limit int) (Text, error) {
 }
 
 func (r *reader) write(text string) error {
-	r.out.WriteString(text)
+	r.out = append(r.out, text...)
 	if r.room -= utf8.RuneCountInString(text); r.room < 0 {
 		return errFull
 	}
@@ -141,7 +141,7 @@ func (r *reader) scan(name string, visit func(event) error) error {
 		switch token := token.(type) {
 		case xml.StartElement:
 			e = event{start: token.Name.Local, parent: open[len(open)-1], attrs: token.Attr}
-			if open = append(open, e.start); hidden > 0 || e.start == "Fallback" || e.start == "rPh" || e.start == "moveFrom" {
+			if open = append(open, e.start); hidden > 0 || isHidden(e.start) {
 				hidden++
 			}
 		case xml.EndElement:
@@ -159,6 +159,10 @@ func (r *reader) scan(name string, visit func(event) error) error {
 		}
 	}
 	return r.ctx.Err()
+}
+
+func isHidden(element string) bool {
+	return element == "Fallback" || element == "rPh" || element == "moveFrom" || strings.HasSuffix(element, "PrChange")
 }
 
 type relation struct{ id, kind, part string }

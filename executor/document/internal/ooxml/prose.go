@@ -78,12 +78,17 @@ func (r *reader) prose(part, title string, headings map[string]int) error {
 		cells        []string
 		tables, rows int
 		inRow        int // bytes in cells
+		covered      int // further columns that the cell is merged across
 		slideNumber  bool
 	)
 	emit := func(block string) error {
 		block, title = title+block, ""
 		text.Reset()
 		return r.write(block)
+	}
+	addCells := func(content string, count int) {
+		cells = append(cells, slices.Repeat([]string{content}, count)...)
+		inRow += count * (len(content) + len(" | ")*utf8.UTFMax)
 	}
 	return r.scan(part, func(e event) error {
 		switch {
@@ -115,9 +120,15 @@ func (r *reader) prose(part, title string, headings map[string]int) error {
 				rows = 0
 				return emit("\n")
 			}
+		case e.start == "gridBefore" && tables == 1:
+			addCells("", columns(e))
+		case e.start == "gridSpan" && tables == 1: // PowerPoint writes the covered cells itself
+			covered = max(columns(e)-1, 0)
 		case e.end == "tc" && tables == 1:
-			cells, inRow = append(cells, text.String()), inRow+text.Len()+len(" | ")*utf8.UTFMax
+			addCells(text.String(), 1)
+			addCells("", covered)
 			text.Reset()
+			covered = 0
 		case e.end == "tr" && tables == 1:
 			row := tableRow(cells, rows == 0)
 			cells, inRow, rows = nil, 0, rows+1
@@ -125,4 +136,10 @@ func (r *reader) prose(part, title string, headings map[string]int) error {
 		}
 		return nil
 	})
+}
+
+// columns returns the count that an element gives, within what Word allows.
+func columns(e event) int {
+	count, _ := strconv.Atoi(e.attr("val"))
+	return min(max(count, 0), 63)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -56,6 +57,9 @@ func (r *reader) workbook(main string) error {
 	for r.Parts = len(parts); err == nil && r.PartsRead < r.Parts; r.PartsRead++ {
 		if err = r.write("\n" + titles[r.PartsRead] + "\n\n"); err == nil {
 			err = r.sheet(parts[r.PartsRead], book)
+		}
+		if err == nil {
+			err = r.cellNotes(parts[r.PartsRead])
 		}
 	}
 	return err
@@ -115,11 +119,13 @@ func builtinFormat(id string) string {
 // sheet writes the rows that have a value, each cell in its own column.
 func (r *reader) sheet(part string, book workbook) error {
 	var (
-		cells              []string
-		cell               event
-		value, formula     strings.Builder
-		column, rows, size int
+		cells, first        []string
+		cell                event
+		value, formula      strings.Builder
+		column, width, size int
 	)
+	start := len(r.out)
+	defer func() { r.widen(start, first, width) }()
 	return r.scan(part, func(e event) error {
 		switch {
 		case value.Len()+formula.Len() > maxTokenBytes:
@@ -144,11 +150,43 @@ func (r *reader) sheet(part string, book workbook) error {
 		case e.end == "row":
 			row := cells
 			if cells, column, size = nil, 0, 0; row != nil {
-				rows++
-				return r.write(tableRow(row, rows == 1))
+				isFirst := first == nil
+				if width = max(width, len(row)); isFirst {
+					first = row
+				}
+				return r.write(tableRow(row, isFirst))
 			}
 		}
 		return nil
+	})
+}
+
+// widen pads a table's first row, which was written at start. It is often a mere
+// title, and Markdown shows no more columns than it has.
+func (r *reader) widen(start int, first []string, width int) {
+	if len(first) < width {
+		narrow, wide := tableRow(first, true), tableRow(append(first, make([]string, width-len(first))...), true)
+		r.out = slices.Replace(r.out, start, start+len(narrow), []byte(wide)...)
+		r.room -= len(wide) - len(narrow)
+	}
+}
+
+func (r *reader) cellNotes(sheet string) error {
+	related, err := r.relations(sheet)
+	part, title := related.ofType("comments"), "\n### Notes\n\n"
+	if err != nil || part == "" {
+		return err
+	}
+	return r.scan(part, func(e event) (err error) {
+		switch {
+		case e.start == "comment":
+			err, title = r.write(title+"- "+e.attr("ref")+": "), ""
+		case e.in == "t":
+			err = r.write(cellEscapes.Replace(string(e.text)))
+		case e.end == "comment":
+			err = r.write("\n")
+		}
+		return err
 	})
 }
 
