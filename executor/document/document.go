@@ -102,6 +102,8 @@ func read(ctx context.Context, name string, file io.Reader, options Options) (te
 		return text, err
 	}
 	switch kind := Type(name, data[:min(len(data), 8)]); {
+	case len(data) == 0:
+		return text, arenaerr.Validation.Errorf("the file is empty")
 	case options.FirstPage < 0:
 		return text, arenaerr.Validation.Errorf("it has no page %d: the first is 1", options.FirstPage)
 	case len(data) > maxBytes:
