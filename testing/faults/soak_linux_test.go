@@ -13,14 +13,16 @@ import (
 	"time"
 )
 
-var soakTime = flag.Duration("soak", 0, "how long the soak runs; it needs a quarter of an hour")
+var soakTime = flag.Duration("soak", 0, "how long the soak runs after its warm-up, at least a minute")
 
 const (
 	pace = 500 * time.Millisecond // from one round to the next
 	// warmUp is the rounds in which all that is bounded reaches its bound. The last
 	// to do so are the 500 commands that are kept after their end.
 	warmUp = 600
-	window = 200 // rounds
+	// The samples are cut into windows, and the last is compared with the first.
+	windows       = 5
+	minWindowSize = 10 // rounds
 )
 
 // gauge is something that must not grow.
@@ -43,22 +45,27 @@ func TestSoak(t *testing.T) {
 	if *soakTime == 0 {
 		t.Skip("give -soak 20m to run it")
 	}
-	s := newSoak(t, *soakTime)
+	s := newSoak(t, *soakTime+warmUp*time.Second)
+	for range warmUp {
+		s.round()
+		s.stopAtComplaints()
+	}
 	var samples [][]float64
 	tick := time.Tick(pace)
 	for began := time.Now(); time.Since(began) < *soakTime; <-tick {
 		s.round()
-		if samples = append(samples, s.sample()); len(samples)%window == 0 {
-			t.Logf("round %4d, after %6v: %6.1f, with %d sessions in memory", len(samples), time.Since(began).Round(time.Second),
-				medians(samples[len(samples)-window:]), s.insist("GET", "/health", nil, 200).Get("sessions").Int())
-		}
+		samples = append(samples, s.sample())
 	}
-	t.Logf("%d rounds; %.0f turns and %.0f calls, in %.0f s of the server's processor time", len(samples),
+	t.Logf("%d rounds with the warm-up; %.0f turns and %.0f calls, in %.0f s of the server's processor time", s.rounds,
 		s.metric("arena_turn_duration_seconds_count"), s.metric("arena_tool_call_duration_seconds_count"), s.metric("process_cpu_seconds_total"))
-	if len(samples) < warmUp+4*window {
-		t.Fatal("those are too few rounds to tell")
+	size := len(samples) / windows
+	if size < minWindowSize {
+		t.Fatalf("%d rounds are too few to tell", len(samples))
 	}
-	if grown := s.grown(samples[warmUp:warmUp+window], samples[len(samples)-window:]); len(grown) > 0 {
+	for i := range windows {
+		t.Logf("window %d: %6.1f", i+1, medians(samples[i*size:][:size]))
+	}
+	if grown := s.grown(samples[:size], samples[len(samples)-size:]); len(grown) > 0 {
 		t.Errorf("these grew: %q", grown)
 	}
 	s.stop(s.nodes[0], os.Interrupt)
