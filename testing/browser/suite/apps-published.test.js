@@ -49,7 +49,7 @@ scenario("the time app calls its tool once that is approved, and asks before it 
 scenario("the budget app follows its sliders, and is back after a reload", async (stage) => {
   const { page, view, received } = await start(stage, "budget-allocator", "get-budget-data");
   const status = view.locator("#status-bar");
-  const before = await status.filter({ hasText: "Allocated" }).textContent();
+  const before = await status.filter({ hasText: /Allocated: \$[1-9]/ }).textContent();
   await view
     .getByRole("slider")
     .first()
