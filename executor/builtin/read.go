@@ -30,7 +30,7 @@ const (
 )
 
 // ReadFile returns the read_file tool, which reads text, images and documents. For
-// PDFs, the host must call [document.Main].
+// PDFs and workbooks, the host must call [document.Main].
 func ReadFile(options Options) *executor.Tool {
 	return newWorkspaceTool(options, registry.Descriptor{
 		Name: readFileName,

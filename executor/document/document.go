@@ -1,8 +1,8 @@
 // Package document extracts the text of PDF, Word, PowerPoint and Excel files.
 //
-// A damaged PDF can make its parser loop or fill memory, so each is read in a
-// process of its own: the host's binary, run again. For that, the host calls
-// [Main] first in its main function.
+// A damaged PDF or workbook can make its parser loop or fill memory, so each is
+// read in a process of its own: the host's binary, run again. For that, the host
+// calls [Main] first in its main function.
 package document
 
 import (
@@ -16,15 +16,15 @@ import (
 	"time"
 
 	arenaerr "github.com/arena/arena/errors"
-	"github.com/arena/arena/executor/document/internal/ooxml"
 	"github.com/arena/arena/executor/sandbox"
 )
 
 // The limits of one reading.
 const (
-	maxBytes      = 50 << 20 // of the file
-	maxCharacters = 500_000  // of its text
-	maxPages      = 30       // of a PDF
+	maxBytes      = 50 << 20  // of the file
+	maxUnpacked   = 200 << 20 // of an Office file
+	maxCharacters = 500_000   // of its text
+	maxPages      = 30        // of a PDF
 
 	timeout = time.Minute
 )
@@ -120,9 +120,7 @@ func read(ctx context.Context, name string, file io.Reader, options Options) (te
 		}
 		fallthrough
 	default:
-		var found ooxml.Text
-		found, err = ooxml.Read(ctx, data, maxCharacters)
-		text = Text{Content: found.Content, Pages: found.Parts, PagesParsed: found.PartsRead}
+		text, err = readOffice(ctx, kind, data)
 	}
 	return text.cut(), cmp.Or(ctx.Err(), err)
 }

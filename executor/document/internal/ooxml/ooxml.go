@@ -1,9 +1,8 @@
-// Package ooxml streams the text out of DOCX, PPTX and XLSX files, as Markdown.
+// Package ooxml streams the text out of DOCX and PPTX files, as Markdown.
 package ooxml
 
 import (
 	"archive/zip"
-	"bytes"
 	"context"
 	"encoding/xml"
 	"errors"
@@ -17,10 +16,9 @@ import (
 )
 
 const (
-	maxUnpackedBytes = 200 << 20 // of the parts that are read; pictures are not
-	maxTokenBytes    = 4 << 20
-	maxDepth         = 200
-	maxRelations     = 50_000
+	maxTokenBytes = 4 << 20
+	maxDepth      = 200
+	maxRelations  = 50_000
 )
 
 // errFull ends the reading once there is enough text.
@@ -29,14 +27,13 @@ var errFull = errors.New("enough text")
 // Text is what a file says.
 type Text struct {
 	Content          string
-	Parts, PartsRead int // slides or sheets
+	Parts, PartsRead int // slides
 }
 
 // reader reads one file.
 type reader struct {
-	ctx      context.Context
-	files    map[string]*zip.File // by name in lower case
-	unpacked uint64
+	ctx   context.Context
+	files map[string]*zip.File // by name in lower case
 
 	Text
 	out  []byte
@@ -44,11 +41,7 @@ type reader struct {
 }
 
 // Read returns a file's text, and stops once it has more than limit characters.
-func Read(ctx context.Context, data []byte, limit int) (Text, error) {
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		return Text{}, err
-	}
+func Read(ctx context.Context, archive *zip.Reader, limit int) (Text, error) {
 	r := &reader{ctx: ctx, files: map[string]*zip.File{}, room: limit}
 	for _, file := range archive.File {
 		r.files[strings.ToLower(strings.ReplaceAll(file.Name, `\`, "/"))] = file
@@ -62,10 +55,8 @@ func Read(ctx context.Context, data []byte, limit int) (Text, error) {
 		err = r.document(main)
 	case "ppt":
 		err = r.presentation(main)
-	case "xl":
-		err = r.workbook(main)
 	default:
-		err = errors.New("the archive holds no Word, PowerPoint or Excel document")
+		err = errors.New("the archive holds no Word or PowerPoint document")
 	}
 	if r.Content = string(r.out); errors.Is(err, errFull) {
 		return r.Text, nil
@@ -115,10 +106,6 @@ func (r *reader) scan(name string, visit func(event) error) error {
 	if file == nil {
 		return fmt.Errorf("its part %.100q is missing", name)
 	}
-	// The zip reader fails on a part that is larger than it declares.
-	if r.unpacked += min(file.UncompressedSize64, maxUnpackedBytes+1); r.unpacked > maxUnpackedBytes {
-		return arenaerr.Limit.Errorf("it unpacks to more than %d MB; split it, or export it as text or CSV", maxUnpackedBytes>>20)
-	}
 	part, err := file.Open()
 	if err != nil {
 		return err
@@ -162,7 +149,7 @@ func (r *reader) scan(name string, visit func(event) error) error {
 }
 
 func isHidden(element string) bool {
-	return element == "Fallback" || element == "rPh" || element == "moveFrom" || strings.HasSuffix(element, "PrChange")
+	return element == "Fallback" || element == "moveFrom" || strings.HasSuffix(element, "PrChange")
 }
 
 type relation struct{ id, kind, part string }
@@ -204,18 +191,4 @@ func (all relations) byID(id string) relation {
 		}
 	}
 	return relation{id: id, part: id}
-}
-
-var cellEscapes = strings.NewReplacer("|", `\|`, "\r\n", "<br>", "\n", "<br>")
-
-// tableRow returns a row of a Markdown table, with the rule that follows a first one.
-func tableRow(cells []string, first bool) string {
-	var row strings.Builder
-	for _, cell := range cells {
-		row.WriteString("| " + cellEscapes.Replace(strings.TrimSpace(cell)) + " ")
-	}
-	if row.WriteString("|\n"); first {
-		row.WriteString(strings.Repeat("|---", len(cells)) + "|\n")
-	}
-	return row.String()
 }

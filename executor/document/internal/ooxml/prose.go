@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/arena/arena/executor/document/internal/markdown"
 )
 
 func (r *reader) document(main string) error {
@@ -130,7 +132,7 @@ func (r *reader) prose(part, title string, headings map[string]int) error {
 			text.Reset()
 			covered = 0
 		case e.end == "tr" && tables == 1:
-			row := tableRow(cells, rows == 0)
+			row := markdown.Row(cells, rows == 0)
 			cells, inRow, rows = nil, 0, rows+1
 			return emit(row)
 		}
