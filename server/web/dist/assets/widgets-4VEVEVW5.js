@@ -1,0 +1,1 @@
+import{a,b,c,d}from"./chunk-BJIOSKY3.js";import"./chunk-2NQVYGMO.js";import"./chunk-AEIKZICK.js";import"./chunk-IB3OMPMT.js";export{d as ArenaWidgetElement,a as ArenaWidgetsElement,b as registerRenderer,c as renderForm};

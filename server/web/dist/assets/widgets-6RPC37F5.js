@@ -1,1 +1,0 @@
-import{a,b,c,d}from"./chunk-67YFKIPK.js";import"./chunk-M4QFQIOP.js";import"./chunk-PBNTVADJ.js";import"./chunk-IB3OMPMT.js";export{d as ArenaWidgetElement,a as ArenaWidgetsElement,b as registerRenderer,c as renderForm};
