@@ -63,5 +63,8 @@ func create(path, template, name string) error {
 		return err
 	}
 	_, err = file.WriteString(strings.ReplaceAll(string(text), "TOOL_NAME", name))
-	return errors.Join(err, file.Close())
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = os.Remove(path) // the next try would take a cut file for the user's own
+	}
+	return err
 }
