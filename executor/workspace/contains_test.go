@@ -31,6 +31,9 @@ func TestAFolderIsKnownByAnyOfItsNames(t *testing.T) {
 			t.Errorf("it was copied, though skipped as %s", name)
 		}
 	}
+	if os.Symlink(filepath.Join("home", "store.db"), in(w, "shortcut")) == nil && !workspace.Contains(in(w, "home"), in(w, "shortcut")) {
+		t.Error("a link to something below the folder was not followed")
+	}
 	if !workspace.Contains(in(w, "absent"), in(w, "absent/file")) || workspace.Contains(in(w, "absent"), w.Dir()) {
 		t.Error("a folder that does not exist goes by its name")
 	}

@@ -98,6 +98,9 @@ func Contains(dir, path string) bool {
 	if err != nil || !filepath.IsAbs(path) {
 		return false
 	}
+	if resolved, err := follow("", path); err == nil { // a link may lead past the folder, to below it
+		path = resolved
+	}
 	for below := ""; path != below; path, below = filepath.Dir(path), path {
 		if info, err := os.Stat(path); err == nil && os.SameFile(folder, info) {
 			return true
