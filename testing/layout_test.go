@@ -1,11 +1,12 @@
 package arenatest_test
 
 import (
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/arena/arena/testing/arenabin"
 )
 
 const modulePath = "github.com/arena/arena/"
@@ -15,9 +16,8 @@ var folders = []string{"errors", "events", "registry", "widget", "executor", "ru
 
 func goList(t *testing.T, args ...string) []string {
 	t.Helper()
-	if _, err := exec.LookPath("go"); err != nil && os.Getenv("CI") != "true" {
-		t.Skip("the go command is not installed")
-	}
+	arenabin.Require(t, "go")
+	arenabin.DependOnSources(t)
 	list := exec.CommandContext(t.Context(), "go", append([]string{"list"}, args...)...)
 	list.Dir, list.Stderr = "..", t.Output()
 	out, err := list.Output()
@@ -35,6 +35,9 @@ func folderRank(importPath string) int {
 func TestFoldersImportOnlyThoseAboveThem(t *testing.T) {
 	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
 		importer, imports, _ := strings.Cut(line, " ")
+		if folderRank(importer) < 0 {
+			t.Errorf("%s is in none of the folders %v", importer, folders)
+		}
 		for imported := range strings.FieldsSeq(imports) {
 			if strings.HasPrefix(imported, modulePath) && folderRank(imported) > folderRank(importer) {
 				t.Errorf("%s must not import %s", importer, imported)

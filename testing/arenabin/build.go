@@ -55,14 +55,19 @@ func Path(t testing.TB) string {
 	if binary == "" {
 		t.Fatal("call arenabin.Main from TestMain")
 	}
-	if err := listSources(); err != nil {
-		t.Fatal(err)
-	}
+	DependOnSources(t)
 	return binary
 }
 
-// listSources makes go test, which notes the folders that a test reads, drop its
-// cached result when the command's source changes.
+// DependOnSources makes go test drop its cached result when any file of the module
+// changes. It notes the folders that a test reads, but not those that a child process does.
+func DependOnSources(t testing.TB) {
+	t.Helper()
+	if err := listSources(); err != nil {
+		t.Fatal(err)
+	}
+}
+
 var listSources = sync.OnceValue(func() error {
 	root, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", module).Output()
 	if err != nil {
