@@ -22,7 +22,7 @@ export interface ToolPart {
   files: string[];
 }
 
-export interface WidgetPart {
+interface WidgetPart {
   kind: "widget";
   key: number;
   widgetId: string;
@@ -30,14 +30,14 @@ export interface WidgetPart {
   closed?: boolean;
 }
 
-export interface FilePart {
+interface FilePart {
   kind: "file";
   key: number;
   path: string;
 }
 
 /** A message of the user's that the model read in the middle of a turn. */
-export interface MessagePart extends Pick<Turn, "prompt" | "attachments"> {
+interface MessagePart extends Pick<Turn, "prompt" | "attachments"> {
   kind: "message";
   key: number;
 }

@@ -5,7 +5,8 @@ import { Revealed } from "../../requests/revealed.js";
 import { Facts } from "../../ui/facts.js";
 import { formatTime, formatValue } from "../../ui/format.js";
 import { at, usePoll } from "../api.js";
-import { Badge, Field, FoldRow, Form, Loaded, Rows, Text } from "../parts.js";
+import { Field, Form } from "../controls.js";
+import { Badge, FoldRow, Loaded, Rows, Text } from "../parts.js";
 import { w } from "../words/index.js";
 
 interface Entry {

@@ -6,7 +6,8 @@ import { Facts } from "../../ui/facts.js";
 import { formatSize, formatTime } from "../../ui/format.js";
 import { ErrorNote } from "../../ui/notes.js";
 import { at, change, get, pause, urlOf, usePoll } from "../api.js";
-import { ActionButton, Badge, Card, Loaded, Log, Rows } from "../parts.js";
+import { ActionButton } from "../controls.js";
+import { Badge, Card, Loaded, Log, Rows } from "../parts.js";
 import { parameter, pathTo } from "../place.js";
 import { w } from "../words/index.js";
 

@@ -4,7 +4,8 @@ import { announce } from "../../state/announcer.js";
 import { useAction } from "../../ui/hooks.js";
 import { ErrorNote } from "../../ui/notes.js";
 import { at, change, get, usePoll } from "../api.js";
-import { Badge, Card, Choice, DialogButton, Loaded, Text, Warning } from "../parts.js";
+import { Choice, DialogButton } from "../controls.js";
+import { Badge, Card, Loaded, Text, Warning } from "../parts.js";
 import { nameOf, type PageProps } from "../place.js";
 import { w } from "../words/index.js";
 

@@ -5,7 +5,8 @@ import { CopyButton } from "../../ui/buttons.js";
 import { useAction, useLoad } from "../../ui/hooks.js";
 import { ErrorNote } from "../../ui/notes.js";
 import { callTool, hasCode } from "../api.js";
-import { Badge, DialogButton, Fold, Loaded, Text, Warning } from "../parts.js";
+import { DialogButton } from "../controls.js";
+import { Badge, Fold, Loaded, Text, Warning } from "../parts.js";
 import { parameter, type Workspace } from "../place.js";
 import { w } from "../words/index.js";
 

@@ -4,7 +4,8 @@ import { IconButton, Link } from "../../ui/buttons.js";
 import { formatTime } from "../../ui/format.js";
 import { useLoad } from "../../ui/hooks.js";
 import { callTool } from "../api.js";
-import { Badge, Card, Choice, FoldRow, Loaded, Rows, Text, Warning } from "../parts.js";
+import { Choice } from "../controls.js";
+import { Badge, Card, FoldRow, Loaded, Rows, Text, Warning } from "../parts.js";
 import { type PageProps, pathTo } from "../place.js";
 import { w } from "../words/index.js";
 

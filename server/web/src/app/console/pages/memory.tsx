@@ -2,7 +2,8 @@ import { useState } from "preact/hooks";
 import { t } from "../../i18n/index.js";
 import { formatTime } from "../../ui/format.js";
 import { at, change, usePoll } from "../api.js";
-import { Badge, Card, DialogButton, Field, Form, Loaded, Rows, type Values } from "../parts.js";
+import { DialogButton, Field, Form, type Values } from "../controls.js";
+import { Badge, Card, Loaded, Rows } from "../parts.js";
 import type { PageProps } from "../place.js";
 import { w } from "../words/index.js";
 

@@ -3,7 +3,8 @@ import { t } from "../../i18n/index.js";
 import { Facts } from "../../ui/facts.js";
 import { formatTime } from "../../ui/format.js";
 import { at, change, post, usePoll } from "../api.js";
-import { ActionButton, Badge, Card, Field, Fold, FoldRow, Form, Loaded, Rows, type Values } from "../parts.js";
+import { ActionButton, Field, Form, type Values } from "../controls.js";
+import { Badge, Card, Fold, FoldRow, Loaded, Rows } from "../parts.js";
 import type { PageProps } from "../place.js";
 import { w } from "../words/index.js";
 

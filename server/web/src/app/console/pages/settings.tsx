@@ -4,7 +4,8 @@ import { loadConfig } from "../../state/server.js";
 import { useAction } from "../../ui/hooks.js";
 import { ErrorNote } from "../../ui/notes.js";
 import { at, change, post, usePoll } from "../api.js";
-import { ActionButton, Badge, Card, Form, Loaded, Rows } from "../parts.js";
+import { ActionButton, Form } from "../controls.js";
+import { Badge, Card, Loaded, Rows } from "../parts.js";
 import { w } from "../words/index.js";
 
 export interface Setting {

@@ -6,19 +6,8 @@ import { Link } from "../../ui/buttons.js";
 import { formatSize } from "../../ui/format.js";
 import { useLoad } from "../../ui/hooks.js";
 import { at, change, get, usePoll } from "../api.js";
-import {
-  ActionButton,
-  Badge,
-  Card,
-  Choice,
-  DialogButton,
-  Field,
-  FoldRow,
-  Loaded,
-  Rows,
-  Text,
-  Warning,
-} from "../parts.js";
+import { ActionButton, Choice, DialogButton, Field } from "../controls.js";
+import { Badge, Card, FoldRow, Loaded, Rows, Text, Warning } from "../parts.js";
 import { type PageProps, parameter, pathTo } from "../place.js";
 import { Whole } from "../whole.js";
 import { w } from "../words/index.js";

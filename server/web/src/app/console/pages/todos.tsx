@@ -3,7 +3,8 @@ import { formatTime } from "../../ui/format.js";
 import { useAction } from "../../ui/hooks.js";
 import { ErrorNote } from "../../ui/notes.js";
 import { at, change, usePoll } from "../api.js";
-import { ActionButton, Card, Choice, DialogButton, Field, Form, Loaded, Rows } from "../parts.js";
+import { ActionButton, Choice, DialogButton, Field, Form } from "../controls.js";
+import { Card, Loaded, Rows } from "../parts.js";
 import type { PageProps } from "../place.js";
 import { w } from "../words/index.js";
 

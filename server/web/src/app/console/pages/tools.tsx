@@ -3,7 +3,8 @@ import type { ArenaTool } from "../../../sdk/index.js";
 import { t } from "../../i18n/index.js";
 import { formatValue } from "../../ui/format.js";
 import { change, usePoll } from "../api.js";
-import { ActionButton, Badge, Card, Fold, FoldRow, Loaded, Rows, Text, Warning } from "../parts.js";
+import { ActionButton } from "../controls.js";
+import { Badge, Card, Fold, FoldRow, Loaded, Rows, Text, Warning } from "../parts.js";
 import { Whole } from "../whole.js";
 import { w } from "../words/index.js";
 
@@ -16,7 +17,7 @@ interface Server {
   stderr?: string;
 }
 
-export interface Toolbox {
+interface Toolbox {
   tools: ArenaTool[];
   servers: Server[];
   problems: string[];

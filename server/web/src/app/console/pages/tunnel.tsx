@@ -3,7 +3,8 @@ import { t } from "../../i18n/index.js";
 import { Facts } from "../../ui/facts.js";
 import { ErrorNote } from "../../ui/notes.js";
 import { change, usePoll } from "../api.js";
-import { ActionButton, Badge, Card, Choice, Field, Form, Loaded, Log, Warning } from "../parts.js";
+import { ActionButton, Choice, Field, Form } from "../controls.js";
+import { Badge, Card, Loaded, Log, Warning } from "../parts.js";
 import { w } from "../words/index.js";
 import { SettingRows } from "./settings.js";
 

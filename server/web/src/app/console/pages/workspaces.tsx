@@ -1,5 +1,6 @@
 import { at, change } from "../api.js";
-import { ActionButton, Badge, Card, DialogButton, Field, Rows, type Values } from "../parts.js";
+import { ActionButton, DialogButton, Field, type Values } from "../controls.js";
+import { Badge, Card, Rows } from "../parts.js";
 import { nameOf, type PageProps, type Workspace } from "../place.js";
 import { w } from "../words/index.js";
 

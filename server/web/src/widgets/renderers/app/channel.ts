@@ -29,7 +29,7 @@ export function isObject(value: unknown): value is ArenaObject {
 /** Answers a request. The signal is aborted when the view cancels it, or is gone. */
 export type Method = (params: ArenaObject, signal: AbortSignal) => unknown;
 
-export interface Receiver {
+interface Receiver {
   /** Returns the method of that name, if the view may call one now. */
   method(name: string): Method | undefined;
   notified(name: string, params: ArenaObject): void;

@@ -8,7 +8,7 @@ const visibleRows = 12;
 const spareRows = 10;
 const sampledRows = 200;
 
-export interface GridActions {
+interface GridActions {
   sortBy(key: string): void;
   /** Without an index, it is about all rows that are shown. */
   select(selected: boolean, index?: number): void;
