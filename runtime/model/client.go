@@ -65,14 +65,14 @@ func newClient(options Options, wireFor func(base *url.URL) wire) (Model, error)
 		options.Transport = sharedTransport()
 	}
 	w := wireFor(base)
-	origin := base.Hostname() + w.route()
+	origin, known := base.Hostname()+w.route(), familyOf(options.Model, w)
 	if vendor, _, ok := strings.Cut(options.Model, "/"); ok { // a proxy has several providers behind it
 		origin += "#" + vendor
 	}
 	return &client{
-		options: options, wire: w, base: base, family: familyOf(options.Model, w), origin: origin,
+		options: options, wire: w, base: base, family: known, origin: origin,
 		http:     &http.Client{Transport: options.Transport, CheckRedirect: stayOnOrigin},
-		toolsets: newToolsetCache(w),
+		toolsets: newToolsetCache(w, known),
 		retry: retryPolicy{
 			retries: cmp.Or(options.MaxRetries, 5),
 			base:    cmp.Or(options.RetryBase, time.Second),

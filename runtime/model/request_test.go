@@ -142,6 +142,27 @@ func TestSchemasAreCleaned(t *testing.T) {
 	}
 }
 
+func TestClaudeIsToldOfOddParametersInWords(t *testing.T) {
+	long := strings.Repeat("n", 65)
+	request := ask()
+	request.Tools = []registry.Descriptor{{Name: "list", Parameters: json.RawMessage(`{"description":"A query.","properties":{"a.b-c_1":{},` +
+		`"$filter":{"type":"string"},"ids[]":{"type":"array"},"名前":{},"":{},"` + long + `":{}},"required":["$filter","a.b-c_1"],"additionalProperties":false}`)}}
+	srv := arenatest.NewModelServer(t)
+	srv.Otherwise(arenatest.Say("ok"))
+	proxied, err := model.NewOpenAI(model.Options{BaseURL: srv.URL, Model: "anthropic/claude-sonnet-4.5"})
+	equal(t, nil, err)
+	for i, m := range []model.Model{srv.Anthropic(), proxied} {
+		succeed(t, m, request)
+		schema := gjson.GetBytes(srv.Requests()[i].Body, []string{"tools.0.input_schema", "tools.0.function.parameters"}[i])
+		equal(t, `[{"a.b-c_1":{}},["a.b-c_1"]]`, schema.Get("[properties,required,additionalProperties]").Raw)
+		for _, want := range []string{"A query.", `"$filter" (required): {"type":"string"}`, `"ids[]" (optional): {"type":"array"`, "名前", long} {
+			if !strings.Contains(schema.Get("description").Str, want) {
+				t.Errorf("%s is not described in %s", want, schema.Raw)
+			}
+		}
+	}
+}
+
 func TestReferencesThatMultiplyStaySmall(t *testing.T) {
 	schema := `{"$ref":"#/0"`
 	for i := range 30 {

@@ -18,11 +18,13 @@ const (
 	maxSchemaWork  = 256 << 10 // bytes of definitions inlined into one tool
 )
 
+const claudeNameCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
+
 var schemaTypes = []string{"object", "array", "string", "number", "integer", "boolean", "null"}
 
 // cleanSchema returns a tool's parameters in the part of JSON Schema that
 // providers agree on. Properties keep their order, which models follow.
-func cleanSchema(parameters json.RawMessage) string {
+func cleanSchema(parameters json.RawMessage, forClaude bool) string {
 	c := schemaCleaner{}
 	if json.Valid(parameters) {
 		c.root = gjson.Parse(strings.ToValidUTF8(string(parameters), "\uFFFD"))
@@ -38,7 +40,32 @@ func cleanSchema(parameters json.RawMessage) string {
 		return m.name != "description" && m.name != "additionalProperties" && m.name != "patternProperties"
 	})
 	node.keywords.add("type", gjson.Parse(`"object"`))
+	if forClaude {
+		c.describeOddProperties(node)
+	}
 	return c.write(node, 0)
+}
+
+// describeOddProperties moves to the description each parameter whose name, such as
+// $filter or ids[], makes Anthropic refuse the whole request. The model still writes
+// the real name, so no arguments need translating.
+func (c *schemaCleaner) describeOddProperties(node *schemaNode) {
+	var lines []string
+	node.properties = slices.DeleteFunc(node.properties, func(property member) bool {
+		if name := property.name; name != "" && len(name) <= maxToolName && strings.Trim(name, claudeNameCharacters) == "" {
+			return false
+		}
+		need := "optional"
+		if slices.Contains(node.required, property.name) {
+			need = "required"
+		}
+		lines = append(lines, quote(property.name)+" ("+need+"): "+c.write(c.flatten(property.value, node.refs), 1))
+		return true
+	})
+	if lines != nil {
+		text := node.keywords.get("description").Str + "\nIt has these properties too, under exactly these names:\n" + strings.Join(lines, "\n")
+		node.keywords = members{{"type", node.keywords.get("type")}, {"description", gjson.Parse(quote(strings.TrimSpace(text)))}}
+	}
 }
 
 type member struct {

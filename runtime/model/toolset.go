@@ -24,7 +24,7 @@ type toolset struct {
 	real    map[string]string // and back
 }
 
-func newToolset(tools []registry.Descriptor, w wire) *toolset {
+func newToolset(tools []registry.Descriptor, w wire, forClaude bool) *toolset {
 	s := &toolset{encoded: []byte{'['}, wire: map[string]string{}, real: map[string]string{}}
 	for _, tool := range tools { // a name that fits keeps itself, whatever else is on offer
 		if portableName(tool.Name) == tool.Name {
@@ -40,7 +40,7 @@ func newToolset(tools []registry.Descriptor, w wire) *toolset {
 			name = portableName(name + ".")
 		}
 		s.wire[tool.Name], s.real[name] = name, tool.Name
-		s.encoded = w.encodeTool(s.encoded, name, tool.Description, cleanSchema(tool.Parameters))
+		s.encoded = w.encodeTool(s.encoded, name, tool.Description, cleanSchema(tool.Parameters, forClaude))
 	}
 	s.encoded = append(s.encoded, ']')
 	return s
@@ -93,14 +93,15 @@ func (s *toolset) hasPrefix(prefix string) bool {
 
 // toolsetCache finds a toolset by its content, since callers rebuild their lists.
 type toolsetCache struct {
-	wire   wire
-	seed   maphash.Seed
-	recent *lru.Cache[uint64, *toolset]
+	wire      wire
+	forClaude bool
+	seed      maphash.Seed
+	recent    *lru.Cache[uint64, *toolset]
 }
 
-func newToolsetCache(w wire) *toolsetCache {
+func newToolsetCache(w wire, f family) *toolsetCache {
 	recent, _ := lru.New[uint64, *toolset](cachedToolsets) // fails only for a size below 1
-	return &toolsetCache{wire: w, seed: maphash.MakeSeed(), recent: recent}
+	return &toolsetCache{wire: w, forClaude: w.route() == messagesRoute || f.has(claude), seed: maphash.MakeSeed(), recent: recent}
 }
 
 func (c *toolsetCache) get(tools []registry.Descriptor) *toolset {
@@ -112,7 +113,7 @@ func (c *toolsetCache) get(tools []registry.Descriptor) *toolset {
 	}
 	set, ok := c.recent.Get(key)
 	if !ok {
-		set = newToolset(tools, c.wire)
+		set = newToolset(tools, c.wire, c.forClaude)
 		c.recent.Add(key, set)
 	}
 	return set
