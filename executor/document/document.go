@@ -26,7 +26,8 @@ const (
 	maxCharacters = 500_000   // of its text
 	maxPages      = 30        // of a PDF
 
-	timeout = time.Minute
+	timeout         = time.Minute
+	calculationTime = 10 * time.Second // for a workbook's formulas
 )
 
 // slots bounds how many documents this process reads at once, and with that their memory.

@@ -31,5 +31,5 @@ func readOffice(ctx context.Context, kind string, data []byte) (Text, error) {
 	if found.Fault != "" {
 		err = errors.New(found.Fault)
 	}
-	return Text{Content: found.Content, Pages: found.Sheets, PagesParsed: found.SheetsRead}, err
+	return Text{Content: found.Content, Pages: found.Sheets, PagesParsed: found.SheetsRead, Warning: found.Warning}, err
 }

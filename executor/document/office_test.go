@@ -17,7 +17,7 @@ import (
 const (
 	report = "# Harvest report\n\nThe office in Zürich sold 12 crates, for €340.\n\n" +
 		"| Fruit | Crates |\n|---|---|\n| Pear\\|Quince | 12 |\n\nУрожай хороший."
-	sales = "## Sheet: Sales\n\n| 日期 | Share | Total |\n|---|---|---|\n| 2024-02-29 | 12.500% | 0.3 |\n|  |  | 1234567 |\n\n" +
+	sales = "## Sheet: Sales\n\n| 日期 | Share | Total |\n|---|---|---|\n| 2024-02-29 | 12.5% | 0.3 |\n|  |  | 1234567 |\n\n" +
 		"## Sheet: Notes\n\n| Crates by store |  |  |\n|---|---|---|\n| 007 | 3 | #DIV/0! |\n\n### Notes\n\n- B2: Count again\n\n" +
 		"## Sheet: Shifts (hidden)\n\n| 08:30:00 | not yet |\n|---|---|"
 	lease = "Pay within 14 days.\n\nSee the map first.\n\n- Prune in March\n\nNo dogs\n\n" +

@@ -51,7 +51,7 @@ func Main() {
 // parse does a worker's job: "xlsx", or "pdf" and its first page.
 func parse(data []byte, job []string) any {
 	if job[0] == "xlsx" {
-		return workbook.Read(data, maxCharacters)
+		return workbook.Read(data, maxCharacters, calculationTime)
 	}
 	first, _ := strconv.Atoi(job[len(job)-1])
 	return pdftext.Read(data, first, maxPages, maxCharacters)

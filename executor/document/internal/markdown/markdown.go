@@ -3,7 +3,7 @@ package markdown
 
 import "strings"
 
-var escapes = strings.NewReplacer("|", `\|`, "\r\n", "<br>", "\n", "<br>")
+var escapes = strings.NewReplacer("|", `\|`, "\r\n", "<br>", "\n", "<br>", "\r", "<br>")
 
 // Cell returns text on one line, as a table can hold it.
 func Cell(text string) string { return escapes.Replace(strings.TrimSpace(text)) }

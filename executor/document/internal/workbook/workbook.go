@@ -5,8 +5,11 @@ package workbook
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/xuri/excelize/v2"
@@ -14,45 +17,75 @@ import (
 	"github.com/arena/arena/executor/document/internal/markdown"
 )
 
-// maxCalculatedBytes bounds a file in which formulas without a saved value are looked
-// for. That builds each sheet in memory, at about 200 times the size of the file.
-const maxCalculatedBytes = 1 << 20
+// maxCalculatedBytes bounds the XML of a workbook whose formulas are worked out. That
+// builds its sheets in memory, at about 30 times that size.
+const maxCalculatedBytes = 8 << 20
+
+const maxWarnings = 10
 
 // Result is what a workbook says.
 type Result struct {
 	Content            string
 	Sheets, SheetsRead int
+	Warning            string // names the sheets that were not read whole
 	Fault              string // why it could not be read
 }
 
 type reader struct {
-	book      *excelize.File
-	calculate bool
-	out       strings.Builder
-	room      int // in characters
+	book        *excelize.File
+	parts       map[string][]byte
+	from1904    bool
+	calculation time.Duration // what is left for working out formulas
+	out         strings.Builder
+	room        int // in characters
 }
 
 // Read returns a workbook's text, and stops once it has more than limit characters.
-func Read(data []byte, limit int) Result {
+// Formulas that have no saved value share the time of calculation.
+func Read(data []byte, limit int, calculation time.Duration) Result {
 	const inMemory = 1 << 30 // temporary files would outlive a process that is killed
 	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{UnzipXMLSizeLimit: inMemory})
 	if err == nil {
-		err = useOneSpelling(book)
+		err = markFormats(book)
 	}
 	if err != nil {
 		return Result{Fault: err.Error()}
 	}
-	r := reader{book: book, calculate: len(data) <= maxCalculatedBytes, room: limit}
 	sheets, read := book.GetSheetList(), 0
 	if len(sheets) == 0 {
 		return Result{Fault: "the archive holds no workbook"}
 	}
-	for ; read < len(sheets) && r.room >= 0; read++ {
-		if err := cmp.Or(r.title(sheets[read]), r.table(sheets[read]), r.notes(sheets[read])); err != nil {
-			return Result{Fault: err.Error()}
+	r := reader{book: book, parts: sheetParts(book), calculation: calculation, room: limit}
+	r.from1904 = book.WorkBook.WorkbookPr != nil && book.WorkBook.WorkbookPr.Date1904
+	size := 0
+	for _, part := range r.parts {
+		if size += len(part); size > maxCalculatedBytes {
+			r.calculation = 0
 		}
 	}
-	return Result{Content: strings.TrimSpace(r.out.String()), Sheets: len(sheets), SheetsRead: read}
+	var flaws []string
+	for ; read < len(sheets) && r.room >= 0; read++ {
+		if err := r.sheet(sheets[read]); err != nil && len(flaws) < maxWarnings {
+			flaws = append(flaws, fmt.Sprintf("The sheet %.100q was not read whole: %.200v.", sheets[read], err))
+		}
+	}
+	return Result{Content: strings.TrimSpace(r.out.String()), Sheets: len(sheets), SheetsRead: read, Warning: strings.Join(flaws, " ")}
+}
+
+// sheet writes what can be read of a sheet.
+func (r *reader) sheet(name string) error {
+	settings := r.book.WorkBook.CalcPr
+	found := surveySheet(r.parts[name], settings != nil && settings.FullCalcOnLoad != nil && *settings.FullCalcOnLoad)
+	if err := cmp.Or(r.title(name), r.table(name, found.unsaved), r.notes(name)); err != nil {
+		return err
+	}
+	switch {
+	case found.broken:
+		return errors.New("it is damaged, and its later rows are missing")
+	case r.book.SharedStrings != nil && found.sharedStrings > len(r.book.SharedStrings.SI):
+		return errors.New("the file is damaged, and some cells have lost their text")
+	}
+	return nil
 }
 
 func (r *reader) write(text string) {
@@ -62,7 +95,7 @@ func (r *reader) write(text string) {
 
 func (r *reader) title(sheet string) error {
 	visible, err := r.book.GetSheetVisible(sheet)
-	if !visible {
+	if !visible && err == nil {
 		sheet += " (hidden)"
 	}
 	r.write("\n## Sheet: " + sheet + "\n\n")
@@ -70,7 +103,7 @@ func (r *reader) title(sheet string) error {
 }
 
 // table writes the rows that have a value.
-func (r *reader) table(sheet string) error {
+func (r *reader) table(sheet string, unsaved map[string]string) error {
 	rows, err := r.book.Rows(sheet)
 	if err != nil {
 		return err
@@ -83,7 +116,13 @@ func (r *reader) table(sheet string) error {
 		if err != nil {
 			return err
 		}
-		r.fillFormulas(sheet, number, cells)
+		for i := range cells {
+			name, _ := excelize.CoordinatesToCellName(i+1, number)
+			if formula, ok := unsaved[name]; ok {
+				cells[i] = r.workOut(sheet, name, formula)
+			}
+			cells[i] = spell(cells[i], r.from1904)
+		}
 		if !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" }) {
 			continue
 		}
@@ -101,22 +140,15 @@ func (r *reader) table(sheet string) error {
 	return rows.Error()
 }
 
-// fillFormulas works out what a program that wrote the file left for Excel to do.
-func (r *reader) fillFormulas(sheet string, row int, cells []string) {
-	for i := range cells {
-		if cells[i] != "" || !r.calculate {
-			continue
-		}
-		name, _ := excelize.CoordinatesToCellName(i+1, row)
-		formula, _ := r.book.GetCellFormula(sheet, name)
-		if saved, _ := r.book.GetCellValue(sheet, name); formula == "" || saved != "" { // a merged cell answers for those it covers
-			continue
-		}
-		var err error
-		if cells[i], err = r.book.CalcCellValue(sheet, name); err != nil {
-			cells[i] = "=" + formula
+// workOut does what a program that wrote the file left for Excel to do, or else gives the formula.
+func (r *reader) workOut(sheet, cell, formula string) string {
+	if start := time.Now(); r.calculation > 0 {
+		value, err := r.book.CalcCellValue(sheet, cell)
+		if r.calculation -= time.Since(start); err == nil {
+			return value
 		}
 	}
+	return "=" + cmp.Or(formula, "(a copied formula)")
 }
 
 func (r *reader) notes(sheet string) error {
