@@ -109,7 +109,7 @@ func (l *live) executeLocked(ctx context.Context, s *Session, c command, mayStar
 func (s *Session) mail(ctx context.Context, c command) (value int64, err error) {
 	sent := envelope{command: c, ID: rand.Text()}
 	if s.original != nil {
-		sent.Setup = &s.settings.Setup
+		sent.Setup = new(s.Setup())
 	}
 	var after int64
 	var refusal error

@@ -106,7 +106,7 @@ func readAtMost(path string, limit int64) ([]byte, error) {
 
 // withoutNPMHistory returns a handle that works even if that history is damaged.
 func (s *Session) withoutNPMHistory() *Session {
-	other := *s
-	other.info.Attributes = nil
-	return &other
+	other := s.With(s.Setup())
+	other.info.Attributes, other.original = nil, s.original
+	return other
 }

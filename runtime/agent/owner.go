@@ -202,7 +202,7 @@ func (l *live) spawnLocked(work func() (finishLocked func())) {
 func (l *live) equipLocked(s *Session) (err error) {
 	o := l.owner
 	if o.tools != nil {
-		if !reflect.DeepEqual(o.session.settings.Setup, s.settings.Setup) {
+		if !reflect.DeepEqual(o.session.Setup(), s.Setup()) {
 			return arenaerr.Busy.Errorf("the session is at work under another setup")
 		}
 		return nil
@@ -234,5 +234,5 @@ func (o *owner) withholdTools() {
 }
 
 func (s *Session) scope() runtime.Scope {
-	return runtime.Scope{Session: s.ID(), User: s.info.User, Profile: s.settings.Setup.Profile, Mode: s.settings.Setup.Mode}
+	return runtime.Scope{Session: s.ID(), User: s.info.User, Profile: s.settings.Setup.Profile, Mode: s.Setup().Mode}
 }

@@ -5,9 +5,11 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/workspace"
+	"github.com/arena/arena/runtime"
 	"github.com/arena/arena/runtime/entry"
 	"github.com/arena/arena/runtime/store"
 )
@@ -18,7 +20,8 @@ type Session struct {
 	host     *Host
 	info     store.Session
 	settings settings
-	original *Session // the handle that has the stored setup, if this one has another
+	mode     atomic.Pointer[runtime.Mode] // in place of the settings' own, once SetMode was called
+	original *Session                     // the handle that has the stored setup, if this one has another
 }
 
 // ID returns the session's id.

@@ -91,15 +91,19 @@ func settingsOf(info store.Session) (settings, error) {
 // With returns a handle whose turns and calls use setup in place of the stored
 // one. Should they wait for a person, they go on under the stored one.
 func (s *Session) With(setup Setup) *Session {
-	other := *s
-	other.settings.Setup, other.original = setup, s.asStored()
-	return &other
+	return &Session{host: s.host, info: s.info, settings: settings{setup, s.settings.Locale}, original: s.asStored()}
 }
 
 func (s *Session) asStored() *Session { return cmp.Or(s.original, s) }
 
 // Setup returns where and how this handle works.
-func (s *Session) Setup() Setup { return s.settings.Setup }
+func (s *Session) Setup() Setup {
+	setup := s.settings.Setup
+	if mode := s.mode.Load(); mode != nil {
+		setup.Mode = *mode
+	}
+	return setup
+}
 
 // SetSetup replaces the stored setup, and returns a handle that uses it. Older
 // handles keep the one they have.
@@ -119,10 +123,10 @@ func (s *Session) SetSetup(ctx context.Context, setup Setup) (_ *Session, err er
 	return s.host.Open(ctx, s.ID())
 }
 
-// SetMode changes the Mode of the stored setup, for handles that are opened from
-// now on. While the session runs or waits, a change is Busy.
+// SetMode changes the Mode of the stored setup, for this handle and those that are
+// opened from now on. While the session runs or waits, a change is Busy.
 func (s *Session) SetMode(ctx context.Context, mode runtime.Mode) error {
-	return s.host.store.Update(ctx, s.ID(), func(info *store.Session) (err error) {
+	err := s.host.store.Update(ctx, s.ID(), func(info *store.Session) (err error) {
 		changed := s.asStored().settings
 		if changed.Setup, err = SetupOf(*info); err != nil || changed.Setup.Mode == mode {
 			return err
@@ -134,4 +138,9 @@ func (s *Session) SetMode(ctx context.Context, mode runtime.Mode) error {
 		info.Attributes[settingsKey], err = json.Marshal(changed)
 		return err
 	})
+	if err == nil {
+		s.mode.Store(&mode)
+		s.asStored().mode.Store(&mode)
+	}
+	return err
 }

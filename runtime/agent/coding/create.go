@@ -76,7 +76,7 @@ func (s *Session) open(ctx context.Context) (err error) {
 		return err
 	}
 	stored := s.Setup()
-	if setup.Agent = cmp.Or(o.Agent, stored.Agent); o.Dir == "" {
+	if setup.Agent, setup.Mode = cmp.Or(o.Agent, stored.Agent), cmp.Or(o.Mode, stored.Mode); o.Dir == "" {
 		setup.Workspace, setup.Virtual = stored.Workspace, stored.Virtual
 	}
 	if _, err := s.With(setup).Workspace(); err != nil {

@@ -124,6 +124,36 @@ func crashable(o coding.Options) (_ coding.Options, crash func(session)) {
 	}
 }
 
+func TestPlanModeHoldsAtOnceAndAfterAResume(t *testing.T) {
+	edit := use("write_file", object{"path": "a.txt", "content": "b"})
+	w := newWorld(t, edit, say("No."), edit, say("No."), edit, say("Yes."))
+	written := func() bool {
+		_, err := os.Stat(filepath.Join(w.dir, "a.txt"))
+		return err == nil
+	}
+	s := w.create(coding.Options{Storage: coding.OnDisk("", "plan")})
+	w.must(s.SetMode(w.ctx, runtime.Plan))
+	s.prompt("Write")
+	w.equal(written(), false)
+	w.must(s.Close(w.ctx))
+
+	s = w.create(coding.Options{Storage: coding.Resume("", "plan")})
+	s.prompt("Write")
+	w.equal(written(), false)
+	w.must(s.SetMode(w.ctx, ""))
+	s.prompt("Write")
+	w.equal(written(), true)
+}
+
+func TestATildeInTheHomeIsTheUsers(t *testing.T) {
+	w := newWorld(t)
+	w.env["ARENA_HOME"] = "~/elsewhere"
+	s := w.create(coding.Options{})
+	recent, err := coding.Catalog{Dir: filepath.Join(w.home, "elsewhere", "conversations")}.Recent(w.ctx)
+	w.must(err)
+	w.equal(recent.ID, s.ID())
+}
+
 func TestResumeAfterACrashRunsNothingAgain(t *testing.T) {
 	w := newWorld(t, use("gate", nil), say("on"))
 	tool, _ := gate("gate")

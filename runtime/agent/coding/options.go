@@ -10,10 +10,12 @@
 package coding
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
 	"reflect"
+	"strings"
 
 	"github.com/arena/arena/executor"
 	"github.com/arena/arena/executor/mcp"
@@ -97,7 +99,7 @@ type Options struct {
 	// there is no ask_user tool. For both, ctx ends once the answer is not needed.
 	AskUser func(ctx context.Context, request agent.Request) ([]executor.Answer, error)
 	Profile string       // told to the policy; empty is policy.Headless
-	Mode    runtime.Mode // and so is this
+	Mode    runtime.Mode // and so is this; empty keeps that of a resumed session
 
 	// Kit, if set, is a running host to open the session on. Its store, tools and
 	// policy are used, so Storage gives only the id, and the options below do nothing.
@@ -147,8 +149,9 @@ func inUserHome(getenv func(string) string, path string) string {
 }
 
 func defaultHome(getenv func(string) string) string {
-	if home := getenv("ARENA_HOME"); home != "" {
-		return home
+	home := cmp.Or(getenv("ARENA_HOME"), "~/.arena")
+	if home == "~" || strings.HasPrefix(filepath.ToSlash(home), "~/") {
+		return inUserHome(getenv, home[1:])
 	}
-	return inUserHome(getenv, ".arena")
+	return home
 }

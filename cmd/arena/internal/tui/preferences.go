@@ -37,9 +37,6 @@ func (c *chat) chooseMode(ctx context.Context, name string) error {
 	if err != nil {
 		return err
 	}
-	setup := c.session.Setup()
-	setup.Mode = mode
-	c.session = c.session.With(setup)
 	c.log.note("%s", map[runtime.Mode]string{
 		"":               "Edits and commands need your approval.",
 		runtime.AutoEdit: "Edits need no approval. Commands do.",
