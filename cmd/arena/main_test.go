@@ -121,7 +121,6 @@ func TestBadArguments(t *testing.T) {
 		"-p hi --bogus":                       "--bogus",
 		"-p hi --output xml":                  "--output must be",
 		"-p hi --session-id ../x":             "letters, digits and hyphens",
-		"-p hi --workspace absent":            "absent",
 		"-p hi --history-file ../h.json":      "inside the workspace",
 		"-p hi --history-file .":              "not a regular file",
 		"-p a --history-file h --session-id":  "needs an argument",

@@ -183,3 +183,28 @@ func TestScriptedModelIsLabelledByBothCommands(t *testing.T) {
 	contains(t, succeeded(t, arenabin.New(t).Run("-p", "Hi", "--model", "mock/widgets")).Stderr, label)
 	contains(t, succeeded(t, arenabin.New(t, "ARENA_MODEL=mock/widgets").Serve().Stop(os.Interrupt)).Stderr, label)
 }
+
+func TestAnAbsentWorkspaceIsCreated(t *testing.T) {
+	arena, _ := scripted(t, arenatest.Call("write_file", args{"path": "a", "content": "b"}), arenatest.Say("Written."))
+	succeeded(t, arena.Run("-p", "Write", "--workspace", "runs/1"))
+	contains(t, read(t, arena.Workspace, "runs/1/a"), "b")
+	succeeded(t, arena.Run("tui", "--workspace", "runs/2"))
+	failed(t, arena.Run("-p", "Write", "--workspace", "runs/1/a"), "must name a folder")
+}
+
+func TestPromptNamesABrokenSkillAndGoesOn(t *testing.T) {
+	arena, _ := scripted(t, arenatest.Say("Hello."))
+	write(t, arena.Workspace, ".agents/skills/tea/SKILL.md", "Boil water.")
+	write(t, arena.Workspace, "AGENTS.md", "Be\x00brief.")
+	got := succeeded(t, arena.Run("-p", "Hi"))
+	contains(t, got.Stderr, "SKILL.md: it has no front matter", "AGENTS.md: it is not UTF-8")
+	contains(t, got.Stdout, "Hello.")
+}
+
+func TestTheModelFlagBeatsASessionsEarlierChoice(t *testing.T) {
+	arena, llm := scripted(t, arenatest.Say("One."), arenatest.Say("Two."))
+	succeeded(t, piped(t, arena, "/model bigger\nHi\n", "tui", "--session-id", "s"))
+	succeeded(t, arena.Run("-p", "Again", "--session-id", "s", "--model", "openai/smaller"))
+	contains(t, string(llm.Requests()[0].Body), `"model":"bigger"`)
+	contains(t, string(llm.Requests()[1].Body), `"model":"smaller"`)
+}

@@ -3,6 +3,7 @@ package main_test
 import (
 	"errors"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -75,4 +76,18 @@ func TestTUIRefusesAtTheStart(t *testing.T) {
 	failed(t, arena.Run("tui", "--continue"), "no session to continue")
 	failed(t, arena.Run("tui", "--mode", "wild"), "auto-edit")
 	failed(t, arenabin.New(t).Run("tui"), "ARENA_MODEL")
+}
+
+func TestTUITakesPathsAsTheyAreTypedOrDropped(t *testing.T) {
+	arena, _ := scripted(t)
+	user := t.TempDir()
+	arena.Env = append(arena.Env, "HOME="+user, "USERPROFILE="+user)
+	write(t, user, "tea list (1).txt", "Sencha")
+	dropped := `~/tea\ list\ \(1\).txt`
+	if filepath.Separator != '/' {
+		dropped = `"~\tea list (1).txt"`
+	}
+	succeeded(t, piped(t, arena, "/attach "+dropped+"\n/export '~/my tea.html'\n", "tui"))
+	contains(t, read(t, arena.Workspace, "uploads/tea list (1).txt"), "Sencha")
+	contains(t, read(t, user, "my tea.html"), "<html")
 }

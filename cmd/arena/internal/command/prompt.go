@@ -14,8 +14,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/arena/arena/cmd/arena/internal/app"
+	"github.com/arena/arena/cmd/arena/internal/terminal"
 	arenaerr "github.com/arena/arena/errors"
-	"github.com/arena/arena/executor/workspace"
 	"github.com/arena/arena/runtime/agent"
 	"github.com/arena/arena/runtime/policy"
 	"github.com/arena/arena/server/streamjson"
@@ -91,7 +91,7 @@ func (f promptFlags) check(args []string) error {
 }
 
 func runPrompt(ctx context.Context, flags promptFlags) (err error) {
-	folder, err := workspace.New(flags.workspace, workspace.Options{})
+	folder, err := makeWorkspace(flags.workspace)
 	if err != nil {
 		return err
 	}
@@ -139,6 +139,12 @@ func runPrompt(ctx context.Context, flags promptFlags) (err error) {
 	if err := a.LoadTools(ctx, folder, false); err != nil {
 		return err
 	}
+	reportResources(ctx, a, session)
+	if flags.model != "" {
+		if err := useDefaultModel(ctx, session); err != nil {
+			return err
+		}
+	}
 
 	prompt := agent.Prompt{ID: uuid.NewString(), Text: flags.prompt}
 	if err := attach(session, &prompt, attachments); err != nil {
@@ -153,6 +159,22 @@ func runPrompt(ctx context.Context, flags promptFlags) (err error) {
 		err = errors.Join(err, writeHistory(context.WithoutCancel(ctx), session, folder, flags.historyFile))
 	}
 	return err
+}
+
+// reportResources names the skills and AGENTS.md files that have a flaw.
+func reportResources(ctx context.Context, a *app.App, session *agent.Session) {
+	for _, diagnostic := range a.Kit.Load(ctx, session, nil).Diagnostics {
+		terminal.Notify("%s", diagnostic)
+	}
+}
+
+// useDefaultModel lets --model beat an earlier /model.
+func useDefaultModel(ctx context.Context, session *agent.Session) error {
+	now, err := session.Snapshot(ctx)
+	if err != nil || now.Preferences.Model == "" {
+		return err
+	}
+	return session.SetModel(ctx, "")
 }
 
 // openOrCreate returns a session that works as options.Setup says, wherever it worked before.

@@ -84,10 +84,7 @@ func serve(ctx context.Context, flags serveFlags) (err error) {
 		return err
 	}
 	defer viewListener.Close()
-	if err := os.MkdirAll(flags.workspace, 0o777); err != nil {
-		return arenaerr.Configuration.Errorf("--workspace must name a folder, or one that can be created: %w", err)
-	}
-	folder, err := workspace.New(flags.workspace, workspace.Options{})
+	folder, err := makeWorkspace(flags.workspace)
 	if err != nil {
 		return err
 	}
@@ -217,4 +214,12 @@ func bind(address *net.TCPAddr, setting string) (net.Listener, error) {
 		return nil, arenaerr.Configuration.Errorf("%w: check --host and %s", err, setting)
 	}
 	return listener, nil
+}
+
+// makeWorkspace opens the folder of --workspace, and creates it if it is absent.
+func makeWorkspace(dir string) (*workspace.Workspace, error) {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, arenaerr.Configuration.Errorf("--workspace must name a folder, or one that can be created: %w", err)
+	}
+	return workspace.New(dir, workspace.Options{})
 }

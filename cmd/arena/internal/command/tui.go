@@ -13,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/arena/arena/cmd/arena/internal/app"
-	"github.com/arena/arena/cmd/arena/internal/terminal"
 	"github.com/arena/arena/cmd/arena/internal/tui"
 	arenaerr "github.com/arena/arena/errors"
 	"github.com/arena/arena/executor/skill"
@@ -74,7 +73,7 @@ func runTUI(ctx context.Context, flags tuiFlags) (err error) {
 	if d.setup.Mode, err = tui.ParseMode(cmp.Or(flags.mode, tui.Modes[0])); err != nil {
 		return err
 	}
-	if d.folder, err = workspace.New(flags.workspace, workspace.Options{}); err != nil {
+	if d.folder, err = makeWorkspace(flags.workspace); err != nil {
 		return err
 	}
 	d.setup.Workspace = filepath.Join(d.folder.Dir(), d.folder.SoleRepository())
@@ -102,9 +101,7 @@ func runTUI(ctx context.Context, flags tuiFlags) (err error) {
 	if err != nil {
 		return err
 	}
-	for _, diagnostic := range d.app.Kit.Load(ctx, session, nil).Diagnostics {
-		terminal.Notify("%s", diagnostic)
-	}
+	reportResources(ctx, d.app, session)
 	return tui.Run(ctx, session, tui.Options{
 		Host: d.app.Host, User: answerer(), Original: d.app.Kit.Original,
 		Open: d.open, Recent: d.recent, Skills: d.skills, Attach: attachOne, TurnEnded: d.save, Leave: d.leave,
@@ -165,8 +162,8 @@ func (d *desk) open(ctx context.Context, id string) (*agent.Session, error) {
 			return nil, err
 		}
 	}
-	if d.flags.model != "" { // the flag beats an earlier /model
-		err = session.SetModel(ctx, "")
+	if d.flags.model != "" {
+		err = useDefaultModel(ctx, session)
 	}
 	return session, err
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -103,10 +105,22 @@ func (c *chat) exit(context.Context, string) error {
 	return nil
 }
 
+// typedPath reads a path as people type it, and as a terminal types a dropped file.
+func typedPath(typed string) string {
+	path := strings.Trim(typed, `"'`)
+	if path == typed && filepath.Separator == '/' {
+		path = regexp.MustCompile(`\\(.)`).ReplaceAllString(path, "$1")
+	}
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		return filepath.Join(home, path[1:])
+	}
+	return path
+}
+
 func (c *chat) attach(_ context.Context, source string) error {
 	session, attach := c.session, c.Attach
 	c.job = func(ctx context.Context) (func(), error) {
-		path, err := attach(ctx, session, strings.Trim(source, `"'`)) // as a terminal types a dropped file
+		path, err := attach(ctx, session, typedPath(source))
 		if err != nil {
 			return nil, err
 		}
@@ -138,7 +152,7 @@ func (c *chat) proceed(ctx context.Context, _ string) error {
 }
 
 func (c *chat) export(ctx context.Context, path string) error {
-	path, err := Export(ctx, path, c.session)
+	path, err := Export(ctx, typedPath(path), c.session)
 	if err == nil {
 		c.log.note("Wrote %s", path)
 	}
