@@ -135,9 +135,10 @@ func TestTheCalendarOf1904MovesDatesAndNoDuration(t *testing.T) {
 	book := excelize.NewFile()
 	check(book.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: new(true)}))
 	check(book.SetSheetRow("Sheet1", "A1", &[]any{43889, 1.5}))
+	check(book.SetCellFormula("Sheet1", "C1", "YEAR(A1)"))
 	check(book.SetCellStyle("Sheet1", "A1", "A1", must(book.NewStyle(&excelize.Style{NumFmt: 14}))))
 	check(book.SetCellStyle("Sheet1", "B1", "B1", must(book.NewStyle(&excelize.Style{NumFmt: 46}))))
-	if got := readBook(t, book).Content; !strings.Contains(got, "| 2024-02-29 | 36:00:00 |") {
+	if got := readBook(t, book).Content; !strings.Contains(got, "| 2024-02-29 | 36:00:00 | =YEAR(A1) |") {
 		t.Errorf("got %q", got)
 	}
 }

@@ -59,7 +59,7 @@ func Read(data []byte, limit int, calculation time.Duration) Result {
 	r.from1904 = book.WorkBook.WorkbookPr != nil && book.WorkBook.WorkbookPr.Date1904
 	size := 0
 	for _, part := range r.parts {
-		if size += len(part); size > maxCalculatedBytes {
+		if size += len(part); size > maxCalculatedBytes || r.from1904 { // excelize calculates all dates from 1900
 			r.calculation = 0
 		}
 	}
