@@ -196,3 +196,13 @@ func TestAnEquippedGuestIsNotHeldUpByTheTurnOfADeadProcess(t *testing.T) {
 	owner.crash()
 	w.equal(s.run("now"), "ok")
 }
+
+func TestASharedToolKnowsItsSession(t *testing.T) {
+	w := inMemory(t)
+	whose := executor.Func("whose", "", func(ctx context.Context, _ job) (string, error) { return agent.SessionID(ctx), nil })
+	p := w.start(func(o *agent.Options) { o.Runtime.ToolExecutor = whose })
+	for _, id := range []string{"first", "second"} {
+		w.equal(p.create(agent.SessionOptions{ID: id}).call("1", "whose").StructuredContent.Text(), id)
+	}
+	w.equal(agent.SessionID(w.ctx), "")
+}
