@@ -32,7 +32,7 @@ type Scope struct {
 // Mode says how much a user lets one session do unasked. Empty leaves that to the profile.
 type Mode string
 
-// The modes that the default policy knows.
+// The modes that the default policy knows. It takes any other for Plan.
 const (
 	Plan     Mode = "plan"      // no edits and no commands
 	AutoEdit Mode = "auto-edit" // edits need no approval

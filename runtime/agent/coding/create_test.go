@@ -145,6 +145,13 @@ func TestPlanModeHoldsAtOnceAndAfterAResume(t *testing.T) {
 	w.equal(written(), true)
 }
 
+func TestAMisspelledModeAllowsNoEdit(t *testing.T) {
+	w := newWorld(t, use("write_file", object{"path": "a.txt", "content": "b"}), say("No."))
+	s := w.create(coding.Options{Mode: "Plan"})
+	s.prompt("Write")
+	w.contains(s.results()[0], "plan mode")
+}
+
 func TestATildeInTheHomeIsTheUsers(t *testing.T) {
 	w := newWorld(t)
 	w.env["ARENA_HOME"] = "~/elsewhere"

@@ -58,7 +58,8 @@ func TestAnExtensionAddsAllItHasOrNothing(t *testing.T) {
 			}
 			return coding.CommandResult{Prompt: "Review " + file}, nil
 		}}},
-	}, {Name: "clash", Instructions: "NEVER", Tools: tools(constant("fine", ""), constant("add", ""))}}})
+	}, {Name: "clash", Instructions: "NEVER", Tools: tools(constant("fine", ""), constant("add", ""))}, {Name: "empty", Models: []model.Model{nil}}}})
+	w.equal(s.Diagnostics()[1].Source, "empty")
 	w.equal([]string{s.Diagnostics()[0].Code, s.Diagnostics()[0].Source}, []string{"extension_load_failed", "clash"})
 	w.equal(s.prompt("/Review"), "Which file?")
 	w.must(s.SetModel(w.ctx, "anthropic/scripted"))

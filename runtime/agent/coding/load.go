@@ -88,6 +88,9 @@ func (s *Session) load(ctx context.Context) (err error) {
 	s.loading.Lock()
 	defer s.loading.Unlock()
 	o := s.options
+	if slices.Contains(o.Models, nil) {
+		return arenaerr.Configuration.Errorf("one of Options.Models is nil")
+	}
 	if s.own, err = executor.NewMux(o.Tools...); err != nil {
 		return err
 	}
@@ -207,6 +210,9 @@ func (a *assembly) add(e Extension, builtin *executor.Mux) error {
 		if route, _ := tools.Route(tool.Name); route.Tool != nil {
 			return arenaerr.Conflict.Errorf("the session has a tool %s already", tool.Name)
 		}
+	}
+	if slices.Contains(e.Models, nil) {
+		return arenaerr.Configuration.Errorf("one of its models is nil")
 	}
 	for _, c := range e.Commands {
 		if c.Run == nil || c.Name == "" || strings.ContainsFunc(c.Name, unicode.IsSpace) {
