@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/arena/arena/runtime/store"
@@ -66,6 +67,24 @@ func TestFragmentsTouchNoPagePerSession(t *testing.T) {
 	if written > 24<<10 {
 		t.Errorf("one fragment for each of 40 sessions wrote %d bytes", written)
 	}
+}
+
+func TestTheLogIsFoldedBeforeACommitMustDoIt(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		path := newPath(t)
+		s := open(t, path, sqlite.Options{})
+		streams := beginMany(t, s, 10)
+		const rounds = 700 // about 24 MB of log; a commit would fold it at 16
+		for range rounds {
+			commit(t, s, oneEach(streams, store.Fragment, 20)...)
+			synctest.Wait()
+		}
+		wal, err := os.Stat(path + "-wal")
+		if ok(t, err); wal.Size() > 10<<20 {
+			t.Errorf("the log grew to %d bytes", wal.Size())
+		}
+		wantLength(t, s, "session-003", rounds*20)
+	})
 }
 
 func TestDeleteLeavesNothingInTheFile(t *testing.T) {

@@ -46,6 +46,8 @@ type Store struct {
 	writing chan struct{} // holds a token while writer is in use
 	writer  *writer
 
+	checkpoints checkpoints
+
 	watching   atomic.Bool // whoever sets it has the next two fields
 	unreported news
 	lastLetter int64 // the number of the last one reported
@@ -151,6 +153,7 @@ func (s *Store) Close() error { return s.close() }
 func (s *Store) shutDown() error {
 	close(s.closed)
 	s.writing <- struct{}{}
+	s.checkpoints.group.Wait()
 	err := s.readers.close()
 	if s.writer != nil {
 		err = errors.Join(err, s.writer.close())

@@ -33,13 +33,12 @@ func (w *writer) start(owner string, options Options) error {
 	if options.SurvivePowerLoss {
 		durability = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON"
 	}
-	// The write-ahead log is folded into the file, which waits for the disk, every 8 MB.
 	err := w.script(durability + `;
 		PRAGMA checkpoint_fullfsync = ON;
 		PRAGMA secure_delete = ON;
 		PRAGMA temp_store = MEMORY;
 		PRAGMA cache_size = -1024;
-		PRAGMA wal_autocheckpoint = 4000;
+		PRAGMA wal_autocheckpoint = 8000;
 		PRAGMA journal_size_limit = 16777216`)
 	if err != nil {
 		return err
@@ -76,6 +75,7 @@ func (s *Store) write(ctx context.Context, do func(*writer) error) error {
 		})
 		if err == nil {
 			w.remember()
+			s.checkpointIfDue()
 		}
 		return err
 	})
