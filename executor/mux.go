@@ -153,16 +153,26 @@ func (m *Mux) routeLocked(name string) (Route, bool) {
 func (m *Mux) List() []registry.Descriptor {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	lists := make([][]registry.Descriptor, 0, len(m.inner)+1)
+	var all []registry.Descriptor
 	listed := map[string]bool{}
-	for _, inner := range m.inner {
-		lists = append(lists, slices.DeleteFunc(inner.List(), func(tool registry.Descriptor) bool {
+	for i, inner := range m.inner {
+		all = join(all, slices.DeleteFunc(inner.List(), func(tool registry.Descriptor) bool {
 			shadowed := listed[tool.Name] || m.hidden[tool.Name] || m.owners[tool.Name] != nil
-			listed[tool.Name] = true
+			if i < len(m.inner)-1 {
+				listed[tool.Name] = true
+			}
 			return shadowed
 		}))
 	}
-	return slices.Concat(append(lists, m.tools.List())...)
+	return join(all, m.tools.List())
+}
+
+// join copies nothing where a mux only wraps another, as most do.
+func join(first, second []registry.Descriptor) []registry.Descriptor {
+	if len(first) == 0 {
+		return second
+	}
+	return append(first, second...)
 }
 
 // Search returns the described tools that match the words of query, best first.

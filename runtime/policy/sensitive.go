@@ -49,7 +49,10 @@ func newHome(dir string) arenaHome {
 }
 
 func (h arenaHome) liesIn(w *workspace.Workspace) bool {
-	return h != "" && w != nil && within(w.Dir(), string(h))
+	if h == "" || w == nil || strings.HasPrefix(w.Dir(), string(h)+string(filepath.Separator)) {
+		return false // the last, a served session's own folder, needs no look at the disk
+	}
+	return within(w.Dir(), string(h))
 }
 
 // isTouched reports whether a file tool is given a path in the home, other than
