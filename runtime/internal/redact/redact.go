@@ -116,7 +116,8 @@ func clean(text string, limit int, secrets []string) string {
 
 // mayHoldSecret spares most text the patterns, which cost far more than a call does.
 func mayHoldSecret(text string) bool {
-	if strings.ContainsAny(text, "-_:=") {
+	const shortestToken = 19 // most names of tools and files are shorter
+	if strings.ContainsAny(text, ":=") || strings.Contains(text, "--") || len(text) >= shortestToken && strings.ContainsAny(text, "-_") {
 		return true
 	}
 	lower := strings.ToLower(text)
