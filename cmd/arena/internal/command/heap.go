@@ -1,14 +1,33 @@
 package command
 
-import goruntime "runtime"
+import (
+	"context"
+	"os"
+	goruntime "runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
 
-// spareHeap counts as live memory for the collector, and is never touched, so it is
-// never resident. A quiet server keeps about 3 MB, and would otherwise collect each
-// time that it had allocated as much again: every dozen steps of a turn.
-const spareHeap = 8 << 20
+// Go lets garbage grow as large as what is alive. A quiet server would then collect
+// every dozen steps of a turn, and one with many streams would hold their memory twice.
+const (
+	leastGarbage = 16 << 20
+	leastPercent = 50
+	mostPercent  = 400
+)
 
-// collectSeldom spaces the collections of a small heap until its result is called.
-func collectSeldom() (stop func()) {
-	ballast := make([]byte, spareHeap)
-	return func() { goruntime.KeepAlive(ballast) }
+// paceCollections lets garbage grow to leastGarbage, or to half of what is alive,
+// until ctx ends. It yields to GOGC.
+func paceCollections(ctx context.Context) {
+	if os.Getenv("GOGC") != "" || ctx.Err() != nil {
+		return
+	}
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}, {Name: "/gc/scan/globals:bytes"}}
+	metrics.Read(samples)
+	alive := uint64(1)
+	for _, sample := range samples {
+		alive += sample.Value.Uint64()
+	}
+	debug.SetGCPercent(int(min(max(100*leastGarbage/alive, leastPercent), mostPercent)))
+	goruntime.AddCleanup(new(*byte), paceCollections, ctx) // runs after the next collection
 }

@@ -65,7 +65,7 @@ func serveCommand() *cobra.Command {
 }
 
 func serve(ctx context.Context, flags serveFlags) (err error) {
-	defer collectSeldom()()
+	paceCollections(ctx)
 	settings, err := loadSettings(flags.workspace)
 	if err != nil {
 		return err
