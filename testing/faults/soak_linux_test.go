@@ -34,9 +34,7 @@ type gauge struct {
 
 var gauges = []gauge{
 	// The collector's goal follows from what it last found alive, so garbage does not count.
-	{"live heap, MB", 1.5, func(s *soak) float64 {
-		return s.metric("go_memstats_next_gc_bytes") / (1 + s.metric("go_gc_gogc_percent")/100) / (1 << 20)
-	}},
+	{"heap goal, MB", 2, func(s *soak) float64 { return s.metric("go_memstats_next_gc_bytes") / (1 << 20) }},
 	{"resident, MB", 8, func(s *soak) float64 { return s.metric("process_resident_memory_bytes") / (1 << 20) }},
 	{"goroutines", 4, func(s *soak) float64 { return s.metric("go_goroutines") }},
 	{"descriptors", 4, func(s *soak) float64 { return s.metric("process_open_fds") }},
