@@ -1,7 +1,9 @@
 package script_test
 
 import (
+	"flag"
 	"os"
+	"os/exec"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -11,6 +13,12 @@ import (
 )
 
 func TestScaffoldOnAFullDiskLeavesNoCutFile(t *testing.T) {
+	if flag.Lookup("test.testlogfile").Value.String() != "" { // the limit would cut go test's own log
+		if output, err := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$").CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		return
+	}
 	w := plainWorld(t)
 	var before unix.Rlimit
 	w.must(unix.Getrlimit(unix.RLIMIT_FSIZE, &before))
